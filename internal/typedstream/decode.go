@@ -1,0 +1,162 @@
+// Package typedstream reads and writes the text of an archived
+// NSAttributedString, the form in which Messages stores a message's body.
+//
+// The text is the first value in the archive, so the decoder follows the
+// grammar that far and ignores the attribute runs behind it. It never searches
+// for a marker: any marker can also occur inside the text.
+package typedstream
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"unicode/utf8"
+)
+
+// header is stream version 4, the little-endian signature and system 1000.
+const header = "\x04\x0bstreamtyped\x81\xe8\x03"
+
+const (
+	tagFirst = 0x80 // bytes from here to tagLast are never plain integers
+	tagInt16 = 0x81
+	tagInt32 = 0x82
+	tagNew   = 0x84
+	tagNil   = 0x85
+	tagEnd   = 0x86
+	tagInt64 = 0x87
+	tagLast  = 0x91
+
+	firstReference = 0x92 // names entry 0 of a table
+)
+
+// maxNames bounds the shared strings ahead of the text. Real bodies have at
+// most seven, so a one-byte reference reaches all of them.
+const maxNames = 32
+
+var (
+	errHeader    = errors.New("typedstream: not a typedstream archive")
+	errTruncated = errors.New("typedstream: archive ends early")
+	errMalformed = errors.New("typedstream: archive is malformed")
+	errNotBody   = errors.New("typedstream: archive does not hold an attributed string")
+	errEncoding  = errors.New("typedstream: text is not UTF-8")
+)
+
+// Decode returns the text of an archived attributed string. It allocates no
+// more than that text, and its errors hold nothing of the input.
+func Decode(archive []byte) (string, error) {
+	rest, ok := bytes.CutPrefix(archive, []byte(header))
+	if !ok {
+		return "", errHeader
+	}
+	d := decoder{rest: rest}
+	d.openObject("NSAttributedString", "NSMutableAttributedString")
+	d.openObject("NSString", "NSMutableString")
+	d.expectType("+")
+	text := d.counted()
+	d.expect(tagEnd)
+	if d.err != nil {
+		return "", d.err
+	}
+	if !utf8.Valid(text) {
+		return "", errEncoding
+	}
+	return string(text), nil
+}
+
+// A decoder keeps its first error, after which every read yields zero values.
+type decoder struct {
+	rest  []byte
+	names [maxNames][]byte
+	n     int // of names
+	err   error
+}
+
+func (d *decoder) fail(err error) {
+	if d.err == nil {
+		d.err, d.rest = err, nil
+	}
+}
+
+func (d *decoder) take(n uint64) []byte {
+	if n > uint64(len(d.rest)) {
+		d.fail(errTruncated)
+		return nil
+	}
+	b := d.rest[:n]
+	d.rest = d.rest[n:]
+	return b
+}
+
+// fixed reads a little-endian integer of the given width in bytes.
+func (d *decoder) fixed(width uint64) uint64 {
+	var b [8]byte
+	copy(b[:], d.take(width))
+	return binary.LittleEndian.Uint64(b[:])
+}
+
+func (d *decoder) expect(tag uint64) {
+	if d.fixed(1) != tag {
+		d.fail(errMalformed)
+	}
+}
+
+func (d *decoder) integer() uint64 {
+	switch b := d.fixed(1); {
+	case b == tagInt16:
+		return d.fixed(2)
+	case b == tagInt32:
+		return d.fixed(4)
+	case b == tagInt64:
+		return d.fixed(8)
+	case tagFirst <= b && b <= tagLast:
+		d.fail(errMalformed)
+		return 0
+	default:
+		return b
+	}
+}
+
+// counted reads a length and that many bytes.
+func (d *decoder) counted() []byte { return d.take(d.integer()) }
+
+// name reads a shared string: a new one, or a reference to an earlier one.
+func (d *decoder) name() []byte {
+	switch b := int(d.fixed(1)); {
+	case b == tagNew && d.n < maxNames:
+		d.names[d.n] = d.counted()
+		d.n++
+		return d.names[d.n-1]
+	case firstReference <= b && b < firstReference+d.n:
+		return d.names[b-firstReference]
+	default:
+		d.fail(errMalformed)
+		return nil
+	}
+}
+
+func (d *decoder) expectType(code string) {
+	if string(d.name()) != code {
+		d.fail(errNotBody)
+	}
+}
+
+// openObject reads up to the first value of an object of one of two classes.
+func (d *decoder) openObject(plain, mutable string) {
+	d.expectType("@")
+	d.expect(tagNew) // the object
+	d.expect(tagNew) // its class
+	if class := d.name(); string(class) != plain && string(class) != mutable {
+		d.fail(errNotBody)
+	}
+	for d.err == nil {
+		d.integer() // the class's version
+		switch b := d.fixed(1); {
+		case b == tagNew:
+			d.name() // a superclass
+		case b == tagNil || b >= firstReference:
+			return
+		default:
+			d.fail(errMalformed)
+		}
+	}
+}

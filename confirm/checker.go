@@ -1,0 +1,164 @@
+package confirm
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"github.com/sendproof/sendproof/internal/clock"
+	"github.com/sendproof/sendproof/internal/ticket"
+)
+
+// A Clock tells the time and waits. Tests inject one so that they need not.
+type Clock interface {
+	Now() time.Time
+	// Sleep waits for d. It returns an error if the context ends first.
+	Sleep(ctx context.Context, d time.Duration) error
+}
+
+// DefaultWindow is how long a check watches the history, unless told otherwise.
+const DefaultWindow = 5 * time.Second
+
+// A Checker confirms sends from a History, which is required. Any other zero
+// field means its default. A Checker keeps no state, and is safe for
+// concurrent use if its fields are.
+type Checker struct {
+	History History
+	Clock   Clock // default: the computer's
+
+	Window   time.Duration // how long to watch; default 5 s
+	Interval time.Duration // from the start of one read to the next; default 500 ms
+	Settle   time.Duration // how long a clean delivery must stand to end early; default 1 s
+
+	// Logger gets one line for each send, without text or address.
+	// Default: none.
+	Logger *slog.Logger
+
+	// Progress gets the verdict so far, whenever it changes while the check
+	// goes on. The check waits for it to return.
+	Progress func(context.Context, Result)
+}
+
+var errNoHistory = errors.New("the Checker has no History: set one, such as reader.New(path)")
+
+// Send is [Checker.Begin], one call of send, then [Checker.Await].
+//
+// An error means that nothing was sent, so retrying on every error cannot text
+// anyone twice. The Result is then Cancelled or NotSent. If it was the sender
+// that refused, the error is the sender's own.
+func (c *Checker) Send(ctx context.Context, m Message, send SendFunc) (Result, error) {
+	var t Ticket
+	err := refuse(errors.New("there is no sender: pass a SendFunc"))
+	if send != nil {
+		t, err = c.Begin(ctx, m)
+	}
+	if err != nil {
+		why := ticket.Cancelled
+		if errors.Is(err, ErrNotSent) {
+			why = ticket.NotSent
+		}
+		r := judge(&ticket.Contents{Unsent: why})
+		c.log(ctx, r)
+		return r, err
+	}
+	r := c.Await(ctx, t, send(ctx, m))
+	if r.SafeToRetry() {
+		return r, r.SendErr
+	}
+	return r, nil
+}
+
+// Begin takes the ticket for a message that is about to be sent: it validates
+// the message, and notes the history's newest row and the time.
+//
+// Its error wraps [ErrNotSent] for an invalid message or Checker, or else the
+// context's error. Do not send then. An unreadable history is no error: see
+// [Ticket.BaselineErr].
+func (c *Checker) Begin(ctx context.Context, m Message) (Ticket, error) {
+	switch {
+	case c.History == nil:
+		return Ticket{}, refuse(errNoHistory)
+	case min(c.Window, c.Interval, c.Settle) < 0:
+		return Ticket{}, refuse(errors.New("the Checker has a negative duration: make Window, Interval and Settle positive, or 0 for the default"))
+	}
+	pieces, err := piecesOf(m)
+	if err != nil {
+		return Ticket{}, refuse(err)
+	}
+	t := &ticket.Contents{To: m.To, Group: m.Group, Pieces: pieces, Basis: ticket.ByBaseline}
+	if ctx.Err() == nil {
+		if id, err := c.History.Baseline(ctx); err != nil {
+			t.Basis = ticket.Unreadable
+			noteErr(t, err)
+		} else {
+			t.Baseline = max(id, 0)
+		}
+	}
+	if err := ctx.Err(); err != nil {
+		return Ticket{}, fmt.Errorf("confirm: cancelled before sending: %w", err)
+	}
+	t.Started = c.clock().Now().UTC()
+	return seal(t), nil
+}
+
+func refuse(why error) error { return fmt.Errorf("confirm: %w: %w", ErrNotSent, why) }
+
+// Await watches the history for the message of t, whose sender returned
+// sendErr. It reads at once and then at every Interval until the Window has
+// passed. It ends early only after a delivery with no error has stood for
+// Settle, because an error can still turn into an SMS, and a second row can
+// still make the first one doubtful.
+//
+// It reads nothing if sendErr proves that nothing was sent (see [SendFunc]),
+// or if the baseline could not be read.
+func (c *Checker) Await(ctx context.Context, t Ticket, sendErr error) Result {
+	r := t.Result()
+	switch s := t.open(); {
+	case s == nil, s.Unsent != "":
+	case provesUnsent(sendErr) && len(s.Rows) == 0:
+		r = judge(&ticket.Contents{Unsent: ticket.NotSent})
+	default:
+		s.TimedOut = s.TimedOut || isTimeout(sendErr)
+		if s.Basis == ticket.Unreadable {
+			r = judge(s)
+		} else {
+			r = c.poll(ctx, s, orDefault(c.Window, DefaultWindow))
+		}
+	}
+	r.SendErr = sendErr
+	c.log(ctx, r)
+	return r
+}
+
+// Recheck reads the history once more, without waiting, at any later time and
+// in any process. It can turn Sent into Delivered or NotDelivered, and
+// Unconfirmed into an answer. It never sends.
+func (c *Checker) Recheck(ctx context.Context, t Ticket) Result {
+	s := t.open()
+	if s == nil || s.Unsent != "" {
+		return t.Result()
+	}
+	return c.poll(ctx, s, 0)
+}
+
+func (c *Checker) clock() Clock {
+	if c.Clock == nil {
+		return clock.System{}
+	}
+	return c.Clock
+}
+
+func (c *Checker) log(ctx context.Context, r Result) {
+	if c.Logger != nil {
+		c.Logger.LogAttrs(ctx, slog.LevelInfo, "send checked", r.LogValue().Group()...)
+	}
+}
+
+func orDefault(d, fallback time.Duration) time.Duration {
+	if d <= 0 {
+		return fallback
+	}
+	return d
+}

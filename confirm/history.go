@@ -1,0 +1,82 @@
+package confirm
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/sendproof/sendproof/handle"
+	"github.com/sendproof/sendproof/internal/ticket"
+)
+
+// ErrAmbiguousRecipient is wrapped by a [History] when the recipient matches
+// two different stored numbers, such as one national number in two countries.
+var ErrAmbiguousRecipient = errors.New("the recipient matches two different numbers: give the number with + and its country code")
+
+// A History is the record that Messages keeps. Package reader implements it,
+// and messagestest.TestHistory checks other implementations.
+//
+// When access is denied, its errors wrap [io/fs.ErrPermission].
+type History interface {
+	// Baseline returns the id of the newest row, or 0 if there is none.
+	Baseline(ctx context.Context) (int64, error)
+
+	// Outgoing returns, once each, the rows that q selects, as they are now.
+	Outgoing(ctx context.Context, q Query) ([]Row, error)
+}
+
+// A Query selects the rows that may come from one send. Such a row
+//
+//   - has an id above After, and is an outgoing message, not a tapback or an event;
+//   - is in Group, or in a direct chat whose only participant matches To;
+//   - is in Known, or else is dated From to Until and carries a piece by [Query.Match].
+//
+// A store that counts whole seconds rounds From down.
+type Query struct {
+	To          handle.Handle
+	Group       string
+	After       int64
+	From, Until time.Time
+	Known       []int64 // rows to return whatever their date and text
+
+	pieces []ticket.Piece
+}
+
+// Match returns the pieces of the message that a row carries, given its body
+// and the names of its attachments. The numbers mean something only to the
+// check: put them in [Row.Pieces]. This way no text leaves the History.
+func (q Query) Match(body string, files []string) []int {
+	digests := []ticket.Digest{ticket.TextDigest(normalize(body))}
+	for _, name := range files {
+		digests = append(digests, ticket.FileDigest(fileName(name)))
+	}
+	var carried []int
+	for i, p := range q.pieces {
+		if slices.Contains(digests, p.Digest) {
+			carried = append(carried, i)
+		}
+	}
+	return carried
+}
+
+// A Row is the state of one outgoing message in the history.
+type Row struct {
+	ID                          int64
+	GUID, Service               string
+	Date                        time.Time
+	Sent, Delivered, Downgraded bool
+	ErrorCode                   int   // 0: none
+	Pieces                      []int // from [Query.Match]
+}
+
+// queryFor returns the next read of a send.
+func queryFor(t *ticket.Contents) Query {
+	q := Query{Group: t.Group, After: t.Baseline, pieces: t.Pieces}
+	q.To, _ = handle.Parse(t.To) // checked when the ticket was made; zero for a group
+	q.From, q.Until = t.Span()
+	for _, r := range t.Rows {
+		q.Known = append(q.Known, r.ID)
+	}
+	return q
+}

@@ -1,0 +1,112 @@
+package confirm
+
+import (
+	"encoding/json"
+	"log/slog"
+	"time"
+)
+
+// A Result is what a check found. Its JSON is meant for an agent, and holds no
+// error text, ticket, recipient or message text.
+type Result struct {
+	Status Status
+	Reason Reason // set if Status is Unconfirmed
+
+	// Service, GUID and ErrorCode come from the row that decided, if one did.
+	Service, GUID string
+	ErrorCode     int
+
+	// Parts has the text, if any, and then each file. It is nil for a message
+	// without files, unless only half of its text went out.
+	Parts []Part
+
+	AfterError bool // a success that followed an error, such as a fall back to SMS
+	TimedOut   bool // the sender timed out
+	Checking   bool // given to Progress: not final
+
+	Checks int           // reads tried after the send
+	Waited time.Duration // from the sender's return to the verdict
+
+	SendErr    error // what the sender returned
+	HistoryErr error // why the latest read failed, if it did
+
+	// Ticket is for [Checker.Recheck]. Store it apart: the JSON leaves it out.
+	Ticket Ticket
+}
+
+// A Part is what became of a message's text or of one of its files.
+type Part struct {
+	Kind      PartKind `json:"kind"`
+	Index     int      `json:"index"` // in Message.Files; 0 for the text
+	Status    Status   `json:"status"`
+	Reason    Reason   `json:"unconfirmed_reason,omitempty"`
+	ErrorCode int      `json:"error_code,omitempty"`
+
+	// Arrived is set when Messages split a link from the words around it, and
+	// only one of the two is known to have gone out.
+	Arrived Half `json:"arrived,omitempty"`
+}
+
+// PartKind tells the text from a file.
+type PartKind string
+
+// The kinds of part.
+const (
+	TextPart PartKind = "text"
+	FilePart PartKind = "file"
+)
+
+// Half is one of the two rows of a text with a link at either end.
+type Half string
+
+// The halves of a split text.
+const (
+	WordsHalf Half = "words"
+	LinkHalf  Half = "link"
+)
+
+// SafeToRetry reports whether nothing can have gone out: the status is
+// Cancelled or NotSent.
+func (r Result) SafeToRetry() bool { return r.Status == Cancelled || r.Status == NotSent }
+
+// MarshalJSON writes the result for an agent. An unconfirmed result has "ok"
+// true and "outcome_unknown" true, because agents retry what is not ok.
+func (r Result) MarshalJSON() ([]byte, error) {
+	ok := r.Status == Unconfirmed || r.Status.Outcome() == Succeeded
+	var failure Status
+	if !ok {
+		failure = r.Status
+	}
+	return json.Marshal(struct {
+		OK                bool   `json:"ok"`
+		Status            Status `json:"status"`
+		Summary           string `json:"summary"`
+		SafeToRetry       bool   `json:"safe_to_retry"`
+		Failure           Status `json:"reason,omitempty"`
+		OutcomeUnknown    bool   `json:"outcome_unknown,omitempty"`
+		UnconfirmedReason Reason `json:"unconfirmed_reason,omitempty"`
+		Service           string `json:"service,omitempty"`
+		GUID              string `json:"guid,omitempty"`
+		ErrorCode         int    `json:"error_code,omitempty"`
+		AfterError        bool   `json:"succeeded_after_error,omitempty"`
+		TimedOut          bool   `json:"send_timed_out,omitempty"`
+		Parts             []Part `json:"parts,omitempty"`
+		Checks            int    `json:"checks"`
+		WaitedMS          int64  `json:"waited_ms"`
+	}{
+		ok, r.Status, r.Summary(), r.SafeToRetry(), failure, r.Status.Outcome() == OutcomeUnknown, r.Reason,
+		r.Service, r.GUID, r.ErrorCode, r.AfterError, r.TimedOut, r.Parts, r.Checks, r.Waited.Milliseconds(),
+	})
+}
+
+// LogValue gives slog the verdict and the counts. It leaves out the errors,
+// because a sender's may quote the message.
+func (r Result) LogValue() slog.Value {
+	return slog.GroupValue(
+		slog.String("status", string(r.Status)),
+		slog.String("reason", string(r.Reason)),
+		slog.Bool("timed_out", r.TimedOut),
+		slog.Bool("after_error", r.AfterError),
+		slog.Int("checks", r.Checks),
+		slog.Duration("waited", r.Waited))
+}

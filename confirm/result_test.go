@@ -1,0 +1,118 @@
+package confirm_test
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/sendproof/sendproof/confirm"
+	"github.com/sendproof/sendproof/internal/testbed"
+	mt "github.com/sendproof/sendproof/reader/messagestest"
+)
+
+func TestWhatAnAgentSees(t *testing.T) {
+	for _, c := range []struct {
+		result  confirm.Result
+		outcome confirm.Outcome
+		json    string // without the summary
+		says    []string
+	}{
+		{confirm.Result{Status: confirm.Delivered, Service: "iMessage", GUID: "G", Checks: 3, Waited: 1000 * ms}, confirm.Succeeded,
+			`{"ok":true,"status":"delivered","safe_to_retry":false,"service":"iMessage","guid":"G","checks":3,"waited_ms":1000}`,
+			[]string{"was delivered by iMessage."}},
+		{confirm.Result{Status: confirm.Sent, AfterError: true, TimedOut: true, SendErr: errors.New("raw")}, confirm.Succeeded,
+			`{"ok":true,"status":"sent","safe_to_retry":false,"succeeded_after_error":true,"send_timed_out":true,"checks":0,"waited_ms":0}`,
+			[]string{"was sent, but", "after an earlier error", "timed out", "Do not send it again"}},
+		{confirm.Result{Status: confirm.NotDelivered, ErrorCode: 22}, confirm.Failed,
+			`{"ok":false,"status":"not_delivered","reason":"not_delivered","safe_to_retry":false,"error_code":22,"checks":0,"waited_ms":0}`,
+			[]string{"was not delivered", "error 22", "not registered", "only if the person asks"}},
+		{confirm.Result{Status: confirm.Unconfirmed, Reason: confirm.Ambiguous, HistoryErr: errors.New("raw")}, confirm.OutcomeUnknown,
+			`{"ok":true,"status":"unconfirmed","outcome_unknown":true,"unconfirmed_reason":"ambiguous","safe_to_retry":false,"checks":0,"waited_ms":0}`,
+			[]string{"may or may not have gone out", "Do not send it again", "look in Messages first"}},
+		{confirm.Result{Status: confirm.Cancelled}, confirm.Failed,
+			`{"ok":false,"status":"cancelled","reason":"cancelled","safe_to_retry":true,"checks":0,"waited_ms":0}`,
+			[]string{"Nothing was sent"}},
+		{confirm.Result{Status: confirm.NotSent}, confirm.Failed,
+			`{"ok":false,"status":"not_sent","reason":"not_sent","safe_to_retry":true,"checks":0,"waited_ms":0}`,
+			[]string{"Nothing was sent"}},
+		{confirm.Result{}, confirm.OutcomeUnknown,
+			`{"ok":false,"status":"","outcome_unknown":true,"safe_to_retry":false,"checks":0,"waited_ms":0}`,
+			[]string{"no result", "Do not send it again"}},
+	} {
+		var got, want map[string]any
+		if err := errors.Join(json.Unmarshal(marshal(t, c.result), &got), json.Unmarshal([]byte(c.json), &want)); err != nil {
+			t.Fatal(err)
+		}
+		summary := c.result.Summary()
+		want["summary"] = summary
+		if diff := cmp.Diff(want, got); diff != "" {
+			t.Errorf("%s (-want +got):\n%s", c.result.Status, diff)
+		}
+		if got := c.result.Status.Outcome(); got != c.outcome {
+			t.Errorf("%s has the outcome %s, want %s", c.result.Status, got, c.outcome)
+		}
+		for _, words := range c.says {
+			if !strings.Contains(summary, words) || strings.Contains(summary, "raw") {
+				t.Errorf("summary %q should say %q, and quote no error", summary, words)
+			}
+		}
+	}
+}
+
+func TestEachReasonHasItsOwnWords(t *testing.T) {
+	summaries := map[string]bool{}
+	for _, reason := range []confirm.Reason{confirm.NoMatchingRow, confirm.NotYetSent, confirm.Ambiguous,
+		confirm.AmbiguousRecipient, confirm.HistoryUnreadable, confirm.CheckStopped} {
+		summaries[confirm.Result{Status: confirm.Unconfirmed, Reason: reason}.Summary()] = true
+	}
+	if len(summaries) != 6 {
+		t.Errorf("six reasons have the summaries %v", summaries)
+	}
+}
+
+func TestOneLogLineASend(t *testing.T) {
+	s := newStage(testbed.New(t))
+	var log bytes.Buffer
+	s.Checker.Logger = slog.New(slog.NewTextHandler(&log, &slog.HandlerOptions{Level: slog.LevelDebug}))
+	s.recheck(s.play(hi, mt.Hung()))
+	if _, err := s.Checker.Send(t.Context(), confirm.Message{}, s.Send); err == nil {
+		t.Error("an empty message was accepted")
+	}
+	var got []string
+	for line := range strings.Lines(log.String()) {
+		got = append(got, line[strings.Index(line, "msg="):])
+	}
+	want := []string{
+		`msg="send checked" status=delivered reason="" timed_out=true after_error=false checks=3 waited=1s` + "\n",
+		`msg="send checked" status=not_sent reason="" timed_out=false after_error=false checks=0 waited=0s` + "\n",
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("log (-want +got):\n%s", diff)
+	}
+}
+
+func TestNothingPrivateLeaks(t *testing.T) {
+	s := newStage(testbed.New(t))
+	m := confirm.Message{To: person, Text: "secret words", Files: []string{"/secret/secret.png"}}
+	script := mt.FileFailed()
+	script.Err = fmt.Errorf("cannot send %q to %s", m.Text, m.To)
+	r := s.play(m, script)
+
+	var out bytes.Buffer
+	for _, h := range []slog.Handler{slog.NewTextHandler(&out, nil), slog.NewJSONHandler(&out, nil)} {
+		slog.New(h).Info("", "message", m, "pointer", &m, "result", r, "ticket", r.Ticket)
+	}
+	fmt.Fprintf(&out, "%s %v %#v", marshal(t, r), r.Ticket, r.Ticket)
+	if text := out.String(); strings.Contains(text, "secret") || strings.Contains(text, "5550101") {
+		t.Errorf("leaked:\n%s", text)
+	}
+	if stored := marshal(t, r.Ticket); bytes.Contains(stored, []byte("secret")) {
+		t.Errorf("the ticket holds text: %s", stored)
+	}
+}

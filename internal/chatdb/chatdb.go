@@ -1,0 +1,55 @@
+// Package chatdb holds the conventions of Apple's chat.db that both the reader
+// and the stand-in Messages follow.
+package chatdb
+
+import (
+	"strings"
+	"time"
+)
+
+// Values of chat.style.
+const (
+	DirectStyle = 45
+	GroupStyle  = 43
+)
+
+// Values of attachment.transfer_state.
+const (
+	TransferFinished = 5
+	TransferFailed   = 6
+)
+
+// SecondsBelow tells the two units of a stored date apart. As seconds it lies
+// beyond the year 5000, and as nanoseconds within two minutes of the epoch.
+const SecondsBelow = 100_000_000_000
+
+var epoch = time.Date(2001, time.January, 1, 0, 0, 0, 0, time.UTC)
+
+// Time returns the time of a stored date in either unit. 0 means never.
+func Time(date int64) time.Time {
+	switch {
+	case date == 0:
+		return time.Time{}
+	case -SecondsBelow < date && date < SecondsBelow:
+		return time.Unix(epoch.Unix()+date, 0).UTC()
+	default:
+		return epoch.Add(time.Duration(date))
+	}
+}
+
+// Seconds returns t as macOS stored it before 10.13, rounded down.
+func Seconds(t time.Time) int64 { return t.Unix() - epoch.Unix() }
+
+// Nanoseconds returns t as macOS stores it now, or the nearest such value.
+func Nanoseconds(t time.Time) int64 { return int64(t.Sub(epoch)) }
+
+// GroupGUIDs returns the GUIDs under which a group may be stored. The part
+// before the first semicolon names a service, or "any" from macOS 26 on, and
+// does not tell groups apart.
+func GroupGUIDs(guid string) [5]string {
+	_, id, ok := strings.Cut(guid, ";+;")
+	if !ok {
+		return [5]string{guid}
+	}
+	return [5]string{guid, "any;+;" + id, "iMessage;+;" + id, "SMS;+;" + id, "RCS;+;" + id}
+}

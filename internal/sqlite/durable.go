@@ -1,0 +1,36 @@
+package sqlite
+
+import (
+	"database/sql"
+	"errors"
+	"io/fs"
+	"os"
+)
+
+// durable makes a commit survive a power cut, also on macOS, where only
+// fullfsync reaches the drive. Transactions take the write lock when they
+// begin, because one that has read first cannot wait for it.
+const durable = "_txlock=immediate&_pragma=busy_timeout(10000)&_pragma=foreign_keys(1)" +
+	"&_pragma=synchronous(FULL)&_pragma=fullfsync(1)"
+
+// OpenDurable opens one of this module's own files for writing, in WAL mode and
+// for several processes at once. A file that it creates is private to the user,
+// and SQLite gives the -wal and -shm files the same mode.
+func OpenDurable(path string) (*sql.DB, error) {
+	// Closing a file drops the process's locks on it, so never open an old one.
+	f, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
+	if err == nil {
+		err = f.Close()
+	}
+	if err != nil && !errors.Is(err, fs.ErrExist) {
+		return nil, err
+	}
+	db, err := Open(path, durable)
+	if err != nil {
+		return nil, err
+	}
+	if err := UseWAL(db); err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
+	return db, nil
+}

@@ -1,0 +1,60 @@
+// Package sqlite opens SQLite files and reads the driver's errors.
+package sqlite
+
+import (
+	"database/sql"
+	"errors"
+	"net/url"
+	"path/filepath"
+	"strings"
+
+	_ "modernc.org/sqlite" // registers the driver
+)
+
+// Open returns a pool on the file at path, with the driver's query parameters.
+// Like sql.Open, it does not touch the file.
+func Open(path, params string) (*sql.DB, error) {
+	abs, err := filepath.Abs(path)
+	if err != nil {
+		return nil, err
+	}
+	// Only a file: URL makes SQLite honour mode=ro, and only an escaped one
+	// names the right file when the path holds ?, # or %. A Windows drive
+	// needs a slash in front, or it is taken for a host.
+	u := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(abs), "/"), RawQuery: params}
+	return sql.Open("sqlite", u.String())
+}
+
+// A Code is one of SQLite's result codes.
+type Code int
+
+// Primary codes.
+const (
+	Perm       Code = 3
+	Busy       Code = 5
+	Locked     Code = 6
+	ReadOnly   Code = 8
+	Corrupt    Code = 11
+	CantOpen   Code = 14
+	Protocol   Code = 15
+	Constraint Code = 19
+	Auth       Code = 23
+	NotADB     Code = 26
+)
+
+// Extended codes.
+const (
+	ReadOnlyRecovery Code = 264
+)
+
+// CodeOf returns the extended result code in err, or 0 if it has none.
+func CodeOf(err error) Code {
+	var coded interface{ Code() int }
+	if errors.As(err, &coded) {
+		return Code(coded.Code())
+	}
+	return 0
+}
+
+// Primary returns the class of an extended code.
+func (c Code) Primary() Code { return c & 0xff }

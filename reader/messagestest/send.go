@@ -1,0 +1,119 @@
+package messagestest
+
+import (
+	"cmp"
+	"context"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/sendproof/sendproof/confirm"
+)
+
+// Next queues scripts, one for each coming send. Sends without one are
+// delivered.
+func (m *Messages) Next(scripts ...Script) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.scripts = append(m.scripts, scripts...)
+}
+
+// Calls returns every message that Send was given, in order.
+func (m *Messages) Calls() []confirm.Message {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return slices.Clone(m.calls)
+}
+
+// Send plays the next script for msg. The text and each file get a row of
+// their own, in the recipient's chat for the row's service, which is created
+// if there is none. Like Messages, it goes on after the context has ended.
+func (m *Messages) Send(ctx context.Context, msg confirm.Message) error {
+	script := m.take(msg)
+	for _, p := range parts(msg, script) {
+		for _, step := range p.steps {
+			if step.After > 0 {
+				at := m.Now().Add(step.After)
+				m.schedule(step.After, func() error { return m.play(p, step, at) })
+			} else if err := m.play(p, step, m.Now()); err != nil {
+				return err
+			}
+		}
+	}
+	if script.Takes > 0 {
+		if err := m.Sleep(ctx, script.Takes); err != nil {
+			return err
+		}
+	}
+	return script.Err
+}
+
+func (m *Messages) take(msg confirm.Message) Script {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	msg.Files = slices.Clone(msg.Files)
+	m.calls = append(m.calls, msg)
+	if len(m.scripts) == 0 {
+		return Delivered()
+	}
+	script := m.scripts[0]
+	m.scripts = m.scripts[1:]
+	return script
+}
+
+// A part is a share of a message that has rows of its own.
+type part struct {
+	of      confirm.Message
+	content Row
+	steps   []Step
+	row     RowID // the latest; touched only inside a write
+}
+
+func parts(msg confirm.Message, s Script) []*part {
+	var all []*part
+	words, link := msg.Text, ""
+	if s.LinkSteps != nil {
+		words, link = cutLink(msg.Text)
+	}
+	if words != "" {
+		all = append(all, &part{of: msg, content: Row{Text: words}, steps: s.Steps})
+	}
+	if link != "" {
+		all = append(all, &part{of: msg, content: Row{Text: link}, steps: s.LinkSteps})
+	}
+	if s.FileSteps == nil {
+		s.FileSteps = s.Steps
+	}
+	for _, path := range msg.Files {
+		all = append(all, &part{of: msg, content: Row{Files: []string{filepath.Base(path)}}, steps: s.FileSteps})
+	}
+	return all
+}
+
+// cutLink takes a link off the end of text, or else off its start.
+func cutLink(text string) (words, link string) {
+	text = strings.TrimSpace(text)
+	fields := strings.Fields(text)
+	isLink := func(s string) bool { return strings.HasPrefix(s, "http://") || strings.HasPrefix(s, "https://") }
+	switch n := len(fields); {
+	case n > 0 && isLink(fields[n-1]):
+		return strings.TrimSpace(strings.TrimSuffix(text, fields[n-1])), fields[n-1]
+	case n > 0 && isLink(fields[0]):
+		return strings.TrimSpace(strings.TrimPrefix(text, fields[0])), fields[0]
+	}
+	return text, ""
+}
+
+func (m *Messages) play(p *part, step Step, now time.Time) error {
+	step.Service = cmp.Or(step.Service, p.of.Service, "iMessage")
+	return m.write(func(w *writer) {
+		if p.row != 0 && !step.NewRow {
+			w.setState(p.row, step.State)
+			return
+		}
+		r := p.content
+		r.Chats, r.Date, r.State = []ChatID{w.route(p.of, step.Service)}, now, step.State
+		p.row = w.addRow(r)
+	})
+}

@@ -103,7 +103,10 @@ func toASCII(r rune) rune {
 // in either order. It returns the context, if any.
 func readTail(tail string) (context string, ok bool) {
 	extensions := 0
-	for field := range strings.SplitSeq(strings.TrimPrefix(tail, ";"), ";") {
+	tail = strings.TrimPrefix(tail, ";")
+	for more := true; more; { // strings.SplitSeq would move the caller's string to the heap
+		var field string
+		field, tail, more = strings.Cut(tail, ";")
 		field = trimBlank(field)
 		if value, ok := cutPrefixFold(field, "phone-context="); ok && value != "" && context == "" {
 			context = value
@@ -157,12 +160,13 @@ func plausible(text []byte) bool {
 	case len(text) <= len("0")+maxNational:
 		return true
 	}
-	for rest := range afterAnyExit(string(text)) {
-		if splitInternational(rest).possible() {
+	digits := string(text)
+	for exit := range everyExit {
+		if _, ok := afterExit(digits, exit); ok {
 			return true
 		}
 	}
-	return splitInternational(string(text)).possible()
+	return splitInternational(digits).possible()
 }
 
 // precedesTrunkZero reports whether a "(0)" after head is a trunk prefix shown
@@ -174,7 +178,11 @@ func precedesTrunkZero(head string) bool {
 		return p != nil && rest == "" && !p.keepsZero()
 	}
 	found := false
-	for code := range afterAnyExit(head) {
+	for exit := range everyExit {
+		code, ok := cutExit(head, exit)
+		if !ok {
+			continue
+		}
 		if p, rest := cutCode(code); p != nil && rest == "" {
 			if p.keepsZero() {
 				return false

@@ -20,7 +20,7 @@ type Stored struct {
 // numbers once each one's account is applied. A national number with no account
 // could be any of them, so it neither joins two groups together nor adds to
 // their count: it goes with the first that it matches. A short code is one
-// address on every account.
+// address on every account in whose country it is too short to be a number.
 func Pick(typed Handle, from []Stored) [][]int {
 	var (
 		groups     [][]int

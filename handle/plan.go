@@ -1,9 +1,6 @@
 package handle
 
-import (
-	"iter"
-	"strings"
-)
+import "strings"
 
 // A plan says how the numbers under one calling code are written and dialled.
 type plan struct {
@@ -58,18 +55,17 @@ func cutExit(digits, exit string) (rest string, ok bool) {
 	return digits[len(exit):], true
 }
 
-// afterAnyExit yields what is left of digits after each exit code, of any
-// country, that begins it.
-func afterAnyExit(digits string) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		for _, p := range &plans {
-			if p == nil {
-				continue
-			}
-			for _, exit := range p.exits {
-				if rest, ok := cutExit(digits, exit); ok && !yield(rest) {
-					return
-				}
+// everyExit yields the exit codes of all countries, some of them many times.
+// It takes no number to cut them from, because whatever is passed to yield
+// escapes to the heap.
+func everyExit(yield func(exit string) bool) {
+	for _, p := range &plans {
+		if p == nil {
+			continue
+		}
+		for _, exit := range p.exits {
+			if !yield(exit) {
+				return
 			}
 		}
 	}

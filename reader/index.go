@@ -2,43 +2,60 @@ package reader
 
 import (
 	"context"
-	"strings"
 
 	"github.com/sendproof/sendproof/handle"
+	"github.com/sendproof/sendproof/internal/sqlite"
 )
 
 // An index finds the stored spellings that might match an address, which SQL
 // cannot do. It holds nothing else, so that all else is read fresh.
+//
+// Most commits leave the handles alone, and the index stays as long as the
+// pages of their table hold the same bytes. Comparing those costs a tenth of
+// visiting the rows, and unlike a count it misses no change.
 type index struct {
-	source string              // every handle.id, joined by line breaks
-	byKey  map[string][]string // slices of source, by handle.Handle.Key
+	pages string              // the table's page numbers, as a JSON array
+	image string              // their bytes
+	byKey map[string][]string // values of handle.id, by handle.Handle.Key
 }
+
+const (
+	pagesSQL = "SELECT json_group_array(pageno) FROM dbstat WHERE name = 'handle'"
+	imageSQL = `
+		SELECT CAST((SELECT rootpage FROM sqlite_schema WHERE name = 'handle') || group_concat(page.data, '') AS BLOB)
+		FROM json_each(?) CROSS JOIN sqlite_dbpage page ON page.pgno = json_each.value`
+)
 
 // spellings returns the values of handle.id that could match h.
 func (s *session) spellings(ctx context.Context, h handle.Handle) ([]string, error) {
 	if !s.indexFresh {
-		// Most commits leave the handles alone. Fetching them as one value
-		// proves that at a fraction of the cost of fetching them as rows.
-		source, err := value[string](ctx, s, "SELECT ifnull(group_concat(id, '\n'), '') FROM handle")
-		if err != nil {
-			return nil, err
-		}
-		if source != s.index.source {
-			*s.index = newIndex(source)
+		// A new index has no pages and so no image, which is an error.
+		if image, err := value[string](ctx, s, imageSQL, s.index.pages); err != nil || image != s.index.image {
+			ix, err := s.newIndex(ctx)
+			if err != nil {
+				return nil, err
+			}
+			*s.index = ix
 		}
 		s.indexFresh = true
 	}
 	return s.index.byKey[h.Key()], nil
 }
 
-func newIndex(source string) index {
-	ix := index{source, map[string][]string{}}
-	seen := map[string]bool{} // a number has one row for each service
-	for id := range strings.SplitSeq(source, "\n") {
-		if h, err := handle.Parse(id); err == nil && !seen[id] {
-			seen[id] = true
+func (s *session) newIndex(ctx context.Context) (ix index, err error) {
+	if ix.pages, err = value[string](ctx, s, pagesSQL); err != nil {
+		return ix, err
+	}
+	if ix.image, err = value[string](ctx, s, imageSQL, ix.pages); err != nil {
+		return ix, err
+	}
+	rows, err := s.query(ctx, "SELECT DISTINCT ifnull(id, '') FROM handle")
+	ids, err := sqlite.Collect(rows, err, sqlite.One[string])
+	ix.byKey = map[string][]string{}
+	for _, id := range ids {
+		if h, err := handle.Parse(id); err == nil {
 			ix.byKey[h.Key()] = append(ix.byKey[h.Key()], id)
 		}
 	}
-	return ix
+	return ix, err
 }

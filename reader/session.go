@@ -88,8 +88,8 @@ func (s *session) query(ctx context.Context, query string, args ...any) (*sql.Ro
 }
 
 // value runs a query that yields exactly one value.
-func value[T any](ctx context.Context, s *session, query string) (v T, err error) {
-	rows, err := s.query(ctx, query)
+func value[T any](ctx context.Context, s *session, query string, args ...any) (v T, err error) {
+	rows, err := s.query(ctx, query, args...)
 	if err != nil {
 		return v, err
 	}

@@ -1,0 +1,163 @@
+package messagestest_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/sendproof/sendproof/confirm"
+	"github.com/sendproof/sendproof/internal/samples"
+	"github.com/sendproof/sendproof/internal/sqlite"
+	"github.com/sendproof/sendproof/internal/testbed"
+	"github.com/sendproof/sendproof/reader"
+	mt "github.com/sendproof/sendproof/reader/messagestest"
+)
+
+const person = "+12025550101"
+
+// shape returns each column and each index of a history, as text.
+func shape(b *testbed.Bed, path string) []string {
+	db, err := sqlite.Open(path, "mode=ro")
+	b.Must(err)
+	defer db.Close()
+	rows, err := db.Query(`
+		SELECT t.name || '.' || c.name FROM sqlite_schema t, pragma_table_info(t.name) c WHERE t.type = 'table'
+		UNION ALL
+		SELECT tbl_name || (SELECT json_group_array(name) FROM pragma_index_info(i.name)) FROM sqlite_schema i WHERE type = 'index'`)
+	all, err := sqlite.Collect(rows, err, sqlite.One[string])
+	b.Must(err)
+	return all
+}
+
+func TestSchemaIsPartOfApples(t *testing.T) {
+	for sample, open := range map[string]func(testing.TB) *testbed.Bed{"sequoia.db": testbed.New, "el-capitan.db": testbed.Legacy} {
+		t.Run(sample, func(t *testing.T) {
+			b := open(t)
+			ours, apples := shape(b, b.Path()), shape(b, samples.History(t, sample))
+			if !slices.Contains(ours, "message.attributedBody") || !slices.Contains(ours, `message["date"]`) {
+				t.Fatalf("the stand-in's shape is %q", ours)
+			}
+			for _, item := range ours {
+				if !slices.Contains(apples, item) {
+					t.Errorf("Apple's schema has no %s", item)
+				}
+			}
+		})
+	}
+}
+
+func TestClock(t *testing.T) {
+	b := testbed.New(t)
+	start := b.Now()
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	var got []string
+	note := func(name string) func() { return func() { got = append(got, fmt.Sprint(name, " ", b.Now().Sub(start))) } }
+	b.After(2*time.Second, note("second"))
+	b.After(2*time.Second, note("third"))
+	b.After(time.Second, func() { b.After(0, note("first")) })
+	b.After(4*time.Second, cancel)
+	b.After(5*time.Second, note("never"))
+
+	b.Must(b.Sleep(ctx, 3*time.Second))
+	note("woke")()
+	note(fmt.Sprint(b.Sleep(ctx, time.Hour)))()
+	if diff := cmp.Diff([]string{"first 1s", "second 2s", "third 2s", "woke 3s", "context canceled 4s"}, got); diff != "" {
+		t.Errorf("events (-want +got):\n%s", diff)
+	}
+}
+
+func TestSendUsesTheChatThatExists(t *testing.T) {
+	b := testbed.New(t)
+	b.Direct(person)
+	b.Chat(mt.Chat{Group: "any;+;chat1", Handles: []string{person}})
+	calls := []confirm.Message{
+		{To: "(202) 555-0101", Text: "one"},
+		{To: "202 555 0101", Text: "two", Service: "SMS"},
+		{Group: "iMessage;+;chat1", Files: []string{"a.png"}},
+		{To: "Ann@Example.com", Text: "three"},
+	}
+	for _, m := range calls {
+		b.Must(b.Send(t.Context(), m))
+	}
+	chats, err := b.Reader.Chats(t.Context(), 0)
+	b.Must(err)
+	var got []string
+	for _, c := range chats {
+		got = append(got, c.GUID)
+	}
+	want := []string{"iMessage;-;ann@example.com", "SMS;-;" + person, "any;+;chat1", "iMessage;-;" + person}
+	if diff := cmp.Diff(want, got) + cmp.Diff(calls, b.Calls()); diff != "" {
+		t.Errorf("chats and calls (-want +got):\n%s", diff)
+	}
+}
+
+func TestReopen(t *testing.T) {
+	b := testbed.Legacy(t)
+	b.Must(b.Sleep(t.Context(), time.Hour))
+	b.Row(mt.Row{Text: "hi"})
+	again, err := mt.New(filepath.Dir(b.Path()))
+	b.Must(err)
+	defer again.Close()
+	if id, err := again.AddRow(mt.Row{Text: "hi"}); id != 2 || err != nil || !again.Now().Equal(b.Now()) {
+		t.Errorf("got row %d and %v at %v, want row 2 at %v", id, err, again.Now(), b.Now())
+	}
+}
+
+func TestMisuse(t *testing.T) {
+	b := testbed.New(t)
+	_, noFolder := mt.New(filepath.Join(t.TempDir(), "missing"))
+	_, noHandle := b.AddChat(mt.Chat{})
+	for want, err := range map[string]error{
+		"writable folder":    noFolder,
+		"exactly one handle": noHandle,
+		"no row 7":           b.UpdateRow(7, mt.Row{}),
+		"phone number":       b.Send(t.Context(), confirm.Message{To: "Mum", Text: "hi"}),
+	} {
+		if err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}
+
+// A faulty is the real reader with its query or its answer spoiled.
+type faulty struct {
+	*reader.Reader
+	query  func(*confirm.Query)
+	answer func([]confirm.Row, error) ([]confirm.Row, error)
+}
+
+func (f faulty) Outgoing(ctx context.Context, q confirm.Query) ([]confirm.Row, error) {
+	if f.query != nil {
+		f.query(&q)
+		return f.Reader.Outgoing(ctx, q)
+	}
+	return f.answer(f.Reader.Outgoing(ctx, q))
+}
+
+func TestHistoryFindsFaults(t *testing.T) {
+	for want, f := range map[string]faulty{
+		"a known row that changes": {query: func(q *confirm.Query) { q.Known = nil }},
+		"the number in two countries": {answer: func(rows []confirm.Row, err error) ([]confirm.Row, error) {
+			if errors.Is(err, confirm.ErrAmbiguousRecipient) {
+				err = nil
+			}
+			return rows, err
+		}},
+	} {
+		err := mt.TestHistory(t.Context(), t.TempDir(), func(path string) confirm.History {
+			f.Reader = reader.New(path)
+			return f
+		})
+		if err == nil || !strings.HasPrefix(err.Error(), want) || strings.Contains(err.Error(), "\n") {
+			t.Errorf("got %v, want only %q", err, want)
+		}
+	}
+}

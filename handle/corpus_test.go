@@ -3,6 +3,7 @@ package handle_test
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -44,17 +45,18 @@ func readPairs(tb testing.TB, name string) []pair {
 	return pairs
 }
 
-func mustParse(tb interface{ Fatalf(string, ...any) }, s string) handle.Handle {
+func mustParse(tb testing.TB, s string) handle.Handle {
 	h, err := handle.Parse(s)
 	if err != nil {
+		tb.Helper()
 		tb.Fatalf("Parse(%q): %v", s, err)
 	}
 	return h
 }
 
 // checkPair holds every way of comparing a and b to one answer, in both orders.
+// If they match, it checks what Key and MayMatch promise about them.
 func checkPair(t *testing.T, a, b string, account handle.CallingCode, want bool) {
-	t.Helper()
 	x, y := mustParse(t, a), mustParse(t, b)
 	got := [...]bool{
 		handle.Same(a, b, account), handle.Same(b, a, account),
@@ -84,12 +86,19 @@ func TestSameDoesNotAllocateForNumbers(t *testing.T) {
 		pair{typed: "0011 49 (0)30 123456", stored: "+4930123456", account: 61},
 		pair{typed: "14110011 62 0018 0312 3456 78901", stored: "tel:7042;ext=1;phone-context=+1-415-555", account: 61},
 	)
-	// One run of all the pairs, because AllocsPerRun rounds its average down.
-	allocs := testing.AllocsPerRun(1, func() {
+	for _, tt := range cleanings {
+		pairs = append(pairs, pair{typed: tt.want, stored: tt.in})
+	}
+	for _, tt := range rules {
+		pairs = append(pairs, pair{typed: tt.a, stored: tt.b, account: tt.account})
+	}
+	pairs = slices.DeleteFunc(pairs, func(p pair) bool {
+		return strings.Contains(p.typed+p.stored, "@") || strings.HasPrefix(p.typed, "urn:")
+	})
+	// Each run takes all the pairs, because AllocsPerRun rounds its average down.
+	allocs := testing.AllocsPerRun(5, func() {
 		for _, p := range pairs {
-			if !strings.Contains(p.stored, "@") && !strings.HasPrefix(p.stored, "urn:") {
-				handle.Same(p.typed, p.stored, p.account)
-			}
+			handle.Same(p.typed, p.stored, p.account)
 		}
 	})
 	if allocs != 0 {

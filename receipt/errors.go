@@ -1,8 +1,14 @@
 package receipt
 
 import (
+	"context"
+	"database/sql"
 	"errors"
 	"fmt"
+	"io/fs"
+	"strings"
+
+	"github.com/sendproof/sendproof/internal/sqlite"
 )
 
 // The store's errors wrap these. Any other error is the database's, the
@@ -29,6 +35,39 @@ var (
 	ErrInvalid = errors.New("receipt: invalid input")
 )
 
+var (
+	errClosed      = fmt.Errorf("receipt: the store has been closed: %w", fs.ErrClosed)
+	errNewerFormat = fmt.Errorf("%w: its receipts have a newer format: update this program", ErrReadOnly)
+	errNewerHost   = fmt.Errorf("%w: its user_version is above Options.MaxUserVersion: update this program", ErrReadOnly)
+	errForeignKeys = invalid("the connection has foreign keys off, so receipts would outlive their chats: add _pragma=foreign_keys(1) to the data source name")
+)
+
 func invalid(format string, args ...any) error {
 	return fmt.Errorf("%w: %s", ErrInvalid, fmt.Sprintf(format, args...))
+}
+
+func unreadable(cause error) error {
+	return fmt.Errorf("%w (%w): repair it from a backup, because the command may have run", ErrUnreadable, cause)
+}
+
+// explain turns the error of one of the store's own statements into one for the
+// caller. It returns nil for nil.
+func explain(ctx context.Context, err error) error {
+	switch code := sqlite.CodeOf(err).Primary(); {
+	case err == nil:
+		return nil
+	case code == sqlite.Corrupt, code == sqlite.NotADB, errors.Is(err, sqlite.ErrBadFormat), lacks(err, "table"), lacks(err, "column"):
+		return unreadable(err)
+	case code == sqlite.ReadOnly:
+		return fmt.Errorf("%w (%w): check the file's permissions, and how it is opened", ErrReadOnly, err)
+	case errors.Is(err, sql.ErrTxDone) && ctx.Err() != nil:
+		err = ctx.Err() // which of the two database/sql reports is a matter of timing
+	}
+	return fmt.Errorf("receipt: %w", err)
+}
+
+// lacks reports whether err is about a missing table or column. SQLite has no
+// code for either.
+func lacks(err error, what string) bool {
+	return err != nil && (strings.Contains(err.Error(), "no such "+what) || strings.Contains(err.Error(), "has no "+what))
 }

@@ -3,7 +3,11 @@ package sqlite
 import (
 	"context"
 	"database/sql"
+	"errors"
 )
+
+// ErrBadFormat means that a recorded format version is damaged.
+var ErrBadFormat = errors.New("a version in sendproof_formats is not an integer")
 
 // A Querier is a *sql.DB, a *sql.Conn or a *sql.Tx.
 type Querier interface {
@@ -23,8 +27,13 @@ func (c Component) Format(ctx context.Context, q Querier) (version int, err erro
 	if err != nil || !exists {
 		return 0, err
 	}
-	err = q.QueryRowContext(ctx, "SELECT ifnull(max(version), 0) FROM sendproof_formats WHERE component = ?", string(c)).Scan(&version)
-	return version, err
+	var stored any
+	err = q.QueryRowContext(ctx, "SELECT ifnull(max(version), 0) FROM sendproof_formats WHERE component = ?", string(c)).Scan(&stored)
+	n, ok := stored.(int64)
+	if err == nil && !ok {
+		err = ErrBadFormat
+	}
+	return int(n), err
 }
 
 // SetFormat records the version of c's tables. It never lowers one.

@@ -44,7 +44,8 @@ const (
 
 // Extended codes.
 const (
-	ReadOnlyRecovery Code = 264
+	ReadOnlyRecovery     Code = 264
+	ConstraintForeignKey Code = 787
 )
 
 // CodeOf returns the extended result code in err, or 0 if it has none.

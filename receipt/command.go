@@ -1,0 +1,214 @@
+package receipt
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+
+	"github.com/sendproof/sendproof/internal/sqlite"
+)
+
+// Do runs effect and writes its receipt in one transaction, unless the command
+// has a receipt. Then it returns what [Store.Lookup] does, and effect does not run.
+//
+// The effect may only write to that transaction: anything else would outlive a
+// rollback. It must not end the transaction, nor go on after a write has failed.
+// It may create the command's chat.
+//
+// If the effect returns an error or panics, nothing is stored, the error or panic
+// is passed on, and a retry runs it again. If it answers with a [Refusal], its
+// writes are undone and the refusal is stored, so the chat must exist without them.
+func (s *Store) Do(ctx context.Context, c Command, effect func(*sql.Tx) (Answer, error)) (Receipt, error) {
+	if err := s.admit(c.flaw()); err != nil {
+		return Receipt{}, err
+	}
+	if effect == nil {
+		return Receipt{}, invalid("the effect is nil: pass a function, or use Lookup")
+	}
+	tx, err := s.db.BeginTx(ctx, &sql.TxOptions{ReadOnly: s.ReadOnly()})
+	if err != nil {
+		return Receipt{}, explain(ctx, err)
+	}
+	defer tx.Rollback()
+	if first, err := s.claim(ctx, tx, c); first.Replayed || err != nil {
+		return first, err
+	}
+	answer, err := s.run(ctx, tx, effect)
+	if err != nil {
+		return Receipt{}, err
+	}
+	r, err := s.write(ctx, tx, c, answer)
+	if err != nil {
+		return Receipt{}, err
+	}
+	if err := tx.Commit(); err != nil {
+		return Receipt{}, explain(ctx, err)
+	}
+	return r, nil
+}
+
+// run runs an effect, and undoes the writes of one that refuses.
+func (s *Store) run(ctx context.Context, tx *sql.Tx, effect func(*sql.Tx) (Answer, error)) (Answer, error) {
+	if err := s.exec(ctx, tx, savepoint); err != nil {
+		return nil, explain(ctx, err)
+	}
+	answer, err := effect(tx)
+	if err != nil {
+		return nil, err
+	}
+	if err := answerFlaw(answer).refuse(); err != nil {
+		return nil, err
+	}
+	end := keepEffect
+	if _, refused := answer.(Refusal); refused {
+		end = undoEffect
+	}
+	// A failed write can end the transaction without database/sql knowing, and
+	// the receipt would then commit alone. The savepoint is gone in that case.
+	if err := s.exec(ctx, tx, end); err != nil {
+		return nil, explain(ctx, fmt.Errorf("the transaction ended during the effect, which must not commit, roll back or ignore a failed write: %w", err))
+	}
+	return answer, nil
+}
+
+// Insert writes a receipt in tx, an open transaction on [Store.DB], for a host
+// that runs the transaction itself. It uses no other connection.
+//
+// If the ID has been used, it returns the first receipt with [ErrDuplicate] or
+// [ErrConflict], so that the usual check of the error rolls the effect back.
+// After these two, tx is as it was. After any other error, roll it back: SQLite
+// may have ended it, and later statements would each commit alone.
+//
+// Insert takes the write lock before it reads. In a deferred transaction, call it
+// or another write first, because one that has read cannot wait for the lock.
+func (s *Store) Insert(ctx context.Context, tx *sql.Tx, c Command, a Answer) (Receipt, error) {
+	if err := s.admit(c.flaw()); err != nil {
+		return Receipt{}, err
+	}
+	if err := answerFlaw(a).refuse(); err != nil {
+		return Receipt{}, err
+	}
+	if tx == nil {
+		return Receipt{}, invalid("the transaction is nil: begin one on Store.DB, or use Do")
+	}
+	// BEGIN succeeds only if an earlier failure has ended the transaction.
+	if s.exec(ctx, tx, begin) == nil {
+		_, err := tx.ExecContext(ctx, "ROLLBACK")
+		return Receipt{}, errors.Join(fmt.Errorf("receipt: SQLite has ended the transaction after a failed write: begin a new one: %w", sql.ErrTxDone), err)
+	}
+	switch first, err := s.claim(ctx, tx, c); {
+	case err != nil:
+		return first, err
+	case first.Replayed:
+		return first, ErrDuplicate
+	}
+	return s.write(ctx, tx, c, a)
+}
+
+// Lookup returns the receipt that a retry of c would get, and writes nothing.
+// That is the first one written with c's ID: by any caller, or with PerCaller by
+// this one. If its chat, method or hash differs, it comes with [ErrConflict].
+//
+// Only [ErrAbsent] means that the command has not run.
+func (s *Store) Lookup(ctx context.Context, c Command) (Receipt, error) {
+	if err := s.admit(c.flaw()); err != nil {
+		return Receipt{}, err
+	}
+	return s.find(ctx, nil, c)
+}
+
+// admit starts every call, given the flaw of its argument.
+func (s *Store) admit(f flaw) error {
+	if s.closed.Load() {
+		return errClosed
+	}
+	return f.refuse()
+}
+
+// find is Lookup in tx, or outside any transaction if tx is nil.
+func (s *Store) find(ctx context.Context, tx *sql.Tx, c Command) (Receipt, error) {
+	st, args := firstOfAny, []any{c.ID}
+	if c.PerCaller {
+		st, args = firstOfCaller, []any{c.ID, c.Caller}
+	}
+	var stored row
+	switch err := s.queryRow(ctx, tx, st, args...).Scan(stored.targets()...); {
+	case errors.Is(err, sql.ErrNoRows), lacks(err, "table") && s.neverInstalled(ctx, tx):
+		return Receipt{}, ErrAbsent
+	case err != nil:
+		return Receipt{}, explain(ctx, err)
+	}
+	first, err := stored.decode()
+	if err != nil {
+		return Receipt{}, err
+	}
+	return first, first.Command.conflict(c)
+}
+
+// neverInstalled tells a read-only database that never had receipts from one
+// that has lost them.
+func (s *Store) neverInstalled(ctx context.Context, tx *sql.Tx) bool {
+	var q sqlite.Querier = s.db
+	if tx != nil {
+		q = tx
+	}
+	version, err := component.Format(ctx, q)
+	return s.ReadOnly() && err == nil && version == 0
+}
+
+// claim is find for a writer. It returns neither a receipt nor an error if c is
+// new and may be written, and the lock then keeps it so until tx ends.
+func (s *Store) claim(ctx context.Context, tx *sql.Tx, c Command) (Receipt, error) {
+	readOnly := s.readOnly
+	if readOnly == nil {
+		if readOnly = s.lock(ctx, tx); readOnly != nil && !errors.Is(readOnly, ErrReadOnly) {
+			return Receipt{}, readOnly
+		}
+	}
+	// A retry needs no write, so a read-only store still answers it.
+	first, err := s.find(ctx, tx, c)
+	switch {
+	case first.Replayed:
+		return first, err
+	case errors.Is(err, ErrAbsent):
+		return Receipt{}, readOnly
+	}
+	return Receipt{}, errors.Join(readOnly, err)
+}
+
+// lock takes the write lock, and then checks what may have changed since the
+// store was opened: the pool's connections, and the database's versions.
+func (s *Store) lock(ctx context.Context, tx *sql.Tx) error {
+	if err := s.exec(ctx, tx, takeLock); err != nil {
+		return explain(ctx, err)
+	}
+	var (
+		foreignKeys  bool
+		userVersion  int
+		storedFormat any
+	)
+	if err := s.queryRow(ctx, tx, readState).Scan(&foreignKeys, &userVersion, &storedFormat); err != nil {
+		return explain(ctx, err)
+	}
+	version, ok := storedFormat.(int64)
+	switch {
+	case !ok:
+		return unreadable(sqlite.ErrBadFormat)
+	case !foreignKeys:
+		return errForeignKeys
+	}
+	return s.options.tooNew(int(version), userVersion)
+}
+
+func (s *Store) write(ctx context.Context, tx *sql.Tx, c Command, a Answer) (Receipt, error) {
+	// The round trip gives the first answer the very form that a retry gets.
+	r := Receipt{Command: c, Answer: a.columns().answer(), Written: now()}
+	switch err := s.exec(ctx, tx, insertReceipt, values(r)...); {
+	case sqlite.CodeOf(err) == sqlite.ConstraintForeignKey:
+		return Receipt{}, ErrUnknownChat
+	case err != nil:
+		return Receipt{}, explain(ctx, err)
+	}
+	return r, nil
+}

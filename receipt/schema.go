@@ -1,0 +1,147 @@
+package receipt
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/sendproof/sendproof/internal/sqlite"
+)
+
+const (
+	component sqlite.Component = "receipt"
+	format                     = 1
+
+	ownTable, ownKey = "sendproof_chats", "id"
+)
+
+const ownChats = `CREATE TABLE IF NOT EXISTS sendproof_chats (id TEXT PRIMARY KEY) WITHOUT ROWID`
+
+// receiptsTable takes the chat table, its key and the key's type. It is not
+// STRICT, which would shut out a host's builds with an older SQLite. Declaring
+// seq keeps VACUUM from renumbering the rows.
+const receiptsTable = `
+CREATE TABLE IF NOT EXISTS sendproof_receipts (
+	seq        INTEGER PRIMARY KEY,
+	id         TEXT    NOT NULL,
+	caller     TEXT    NOT NULL,
+	chat       %[3]s NOT NULL REFERENCES "%[1]s" ("%[2]s") ON DELETE CASCADE,
+	method     TEXT    NOT NULL,
+	hash       BLOB    NOT NULL,
+	per_caller INTEGER NOT NULL,
+	written    INTEGER NOT NULL,
+	status     TEXT    NOT NULL,
+	epoch      TEXT    NOT NULL,
+	position   INTEGER NOT NULL,
+	code       TEXT    NOT NULL,
+	message    TEXT    NOT NULL,
+	json       TEXT    NOT NULL,
+	UNIQUE (id, caller)
+);
+CREATE INDEX IF NOT EXISTS sendproof_receipts_by_chat ON sendproof_receipts (chat)`
+
+// tooNew returns why this build must not write a database with these versions.
+func (o Options) tooNew(storedFormat, userVersion int) error {
+	switch {
+	case storedFormat > format:
+		return errNewerFormat
+	case o.MaxUserVersion != 0 && userVersion > o.MaxUserVersion:
+		return errNewerHost
+	}
+	return nil
+}
+
+// checkVersions is [Options.tooNew] for a database that may have no tables yet.
+func checkVersions(ctx context.Context, q sqlite.Querier, o Options) error {
+	storedFormat, err := component.Format(ctx, q)
+	if err != nil {
+		return explain(ctx, err)
+	}
+	var userVersion int
+	if err := q.QueryRowContext(ctx, "PRAGMA user_version").Scan(&userVersion); err != nil {
+		return explain(ctx, err)
+	}
+	return o.tooNew(storedFormat, userVersion)
+}
+
+// install creates whatever is missing, or nothing if it returns an error.
+func install(ctx context.Context, db *sql.DB, o Options) error {
+	// A newer database is not even locked.
+	if err := checkVersions(ctx, db, o); err != nil {
+		return err
+	}
+	tx, err := sqlite.BeginImmediate(ctx, db)
+	if err != nil {
+		return explain(ctx, err)
+	}
+	defer tx.Rollback()
+	// A newer build may have had the lock first.
+	if err := checkVersions(ctx, tx, o); err != nil {
+		return err
+	}
+	var foreignKeys bool
+	if err := tx.QueryRowContext(ctx, "PRAGMA foreign_keys").Scan(&foreignKeys); err != nil {
+		return explain(ctx, err)
+	}
+	if !foreignKeys {
+		return errForeignKeys
+	}
+	table, key := o.ChatTable, o.ChatKey
+	if table == "" {
+		table, key = ownTable, ownKey
+		if _, err := tx.ExecContext(ctx, ownChats); err != nil {
+			return explain(ctx, err)
+		}
+	}
+	if err := createReceipts(ctx, tx, table, key); err != nil {
+		return err
+	}
+	if err := checkParent(ctx, tx, table, key); err != nil {
+		return err
+	}
+	if err := component.SetFormat(ctx, tx, format); err != nil {
+		return explain(ctx, err)
+	}
+	return explain(ctx, tx.Commit())
+}
+
+func createReceipts(ctx context.Context, tx *sql.Tx, table, key string) error {
+	// Deleting a chat uses the index only if both columns have one affinity.
+	var keyType string
+	err := tx.QueryRowContext(ctx, `
+		SELECT iif(type LIKE '%INT%', 'INTEGER', 'TEXT') FROM pragma_table_xinfo(?, 'main')
+		WHERE name = ? COLLATE NOCASE`, table, key).Scan(&keyType)
+	if errors.Is(err, sql.ErrNoRows) {
+		return invalid("Options.ChatTable and ChatKey name no column of the database: create the chat table before the store")
+	}
+	if err == nil {
+		_, err = tx.ExecContext(ctx, fmt.Sprintf(receiptsTable, table, key, keyType))
+	}
+	return explain(ctx, err)
+}
+
+// checkParent makes sure that the receipts, old or new, hang on a unique key of
+// this chat table.
+func checkParent(ctx context.Context, tx *sql.Tx, table, key string) error {
+	var same bool
+	err := tx.QueryRowContext(ctx, `
+		SELECT l."table" = ? COLLATE NOCASE AND l."to" = ? COLLATE NOCASE
+		FROM pragma_foreign_key_list('sendproof_receipts') AS l`, table, key).Scan(&same)
+	switch {
+	case errors.Is(err, sql.ErrNoRows):
+		return unreadable(errors.New("sendproof_receipts has lost its foreign key"))
+	case err != nil:
+		return explain(ctx, err)
+	case !same:
+		return invalid("the receipts belong to another chat table: give New the Options.ChatTable and ChatKey that they were created with")
+	}
+	// SQLite accepts a key that is not unique, and from then on fails the
+	// host's own deletes. Compiling any write to the table shows it.
+	_, err = tx.ExecContext(ctx, "INSERT INTO sendproof_receipts SELECT * FROM sendproof_receipts WHERE false")
+	if err != nil && strings.Contains(err.Error(), "foreign key mismatch") {
+		return invalid("Options.ChatKey is not unique: name the primary key of ChatTable, or a UNIQUE column")
+	}
+	return explain(ctx, err)
+}

@@ -2,6 +2,9 @@ package reader
 
 import (
 	"context"
+	"database/sql"
+	"hash/maphash"
+	"slices"
 
 	"github.com/sendproof/sendproof/handle"
 	"github.com/sendproof/sendproof/internal/sqlite"
@@ -11,45 +14,57 @@ import (
 // cannot do. It holds nothing else, so that all else is read fresh.
 //
 // Most commits leave the handles alone, and the index stays as long as the
-// pages of their table hold the same bytes. Comparing those costs a tenth of
-// visiting the rows, and unlike a count it misses no change.
+// pages of their table hold the same bytes. Hashing those costs far less than
+// visiting the rows, and unlike a count it also shows a row that was changed.
 type index struct {
-	pages string              // the table's page numbers, as a JSON array
-	image string              // their bytes
-	byKey map[string][]string // values of handle.id, by handle.Handle.Key
+	pages  string // the table's page numbers, as a JSON array
+	hashes []uint64
+	byKey  map[string][]string // values of handle.id, by handle.Handle.Key
 }
 
-const (
-	pagesSQL = "SELECT json_group_array(pageno) FROM dbstat WHERE name = 'handle'"
-	imageSQL = `
-		SELECT CAST((SELECT rootpage FROM sqlite_schema WHERE name = 'handle') || group_concat(page.data, '') AS BLOB)
-		FROM json_each(?) CROSS JOIN sqlite_dbpage page ON page.pgno = json_each.value`
-)
+var seed = maphash.MakeSeed()
 
 // spellings returns the values of handle.id that could match h.
 func (s *session) spellings(ctx context.Context, h handle.Handle) ([]string, error) {
-	if !s.indexFresh {
-		// A new index has no pages and so no image, which is an error.
-		if image, err := value[string](ctx, s, imageSQL, s.index.pages); err != nil || image != s.index.image {
-			ix, err := s.newIndex(ctx)
-			if err != nil {
-				return nil, err
-			}
-			*s.index = ix
+	if !s.indexFresh && !s.indexHolds(ctx) {
+		ix, err := s.newIndex(ctx)
+		if err != nil {
+			return nil, err
 		}
-		s.indexFresh = true
+		*s.index = ix
 	}
+	s.indexFresh = true
 	return s.index.byKey[h.Key()], nil
 }
 
+func (s *session) indexHolds(ctx context.Context) bool {
+	if s.index.byKey == nil {
+		return false
+	}
+	hashes, err := s.hashPages(ctx, s.index.pages)
+	return err == nil && slices.Equal(hashes, s.index.hashes)
+}
+
+// hashPages begins with the table's present root, in case it has moved.
+func (s *session) hashPages(ctx context.Context, pages string) ([]uint64, error) {
+	rows, err := s.query(ctx, `
+		SELECT page.data
+		FROM (SELECT rootpage AS n FROM sqlite_schema WHERE name = 'handle' UNION ALL SELECT value FROM json_each(?))
+		CROSS JOIN sqlite_dbpage page ON page.pgno = n`, pages)
+	return sqlite.Collect(rows, err, func(rows *sql.Rows) (uint64, error) {
+		data, err := sqlite.One[sql.RawBytes](rows)
+		return maphash.Bytes(seed, data), err
+	})
+}
+
 func (s *session) newIndex(ctx context.Context) (ix index, err error) {
-	if ix.pages, err = value[string](ctx, s, pagesSQL); err != nil {
+	if ix.pages, err = value[string](ctx, s, "SELECT json_group_array(pageno) FROM dbstat WHERE name = 'handle'"); err != nil {
 		return ix, err
 	}
-	if ix.image, err = value[string](ctx, s, imageSQL, ix.pages); err != nil {
+	if ix.hashes, err = s.hashPages(ctx, ix.pages); err != nil {
 		return ix, err
 	}
-	rows, err := s.query(ctx, "SELECT DISTINCT ifnull(id, '') FROM handle")
+	rows, err := s.query(ctx, "SELECT DISTINCT id FROM handle WHERE id NOT NULL")
 	ids, err := sqlite.Collect(rows, err, sqlite.One[string])
 	ix.byKey = map[string][]string{}
 	for _, id := range ids {

@@ -34,8 +34,8 @@ func (s *session) loadSchema(ctx context.Context) error {
 		return err
 	}
 	rows, err := s.query(ctx, `
-		SELECT lower(t.name || '.' || c.name) FROM sqlite_schema t, pragma_table_info(t.name) c
-		WHERE t.type = 'table' AND lower(t.name) IN ('message', 'chat', 'handle', 'attachment',
+		SELECT t.name || '.' || lower(c.name) FROM sqlite_schema t, pragma_table_info(t.name) c
+		WHERE t.type = 'table' AND t.name IN ('message', 'chat', 'handle', 'attachment',
 			'chat_message_join', 'chat_handle_join', 'message_attachment_join')`)
 	columns, err := sqlite.Collect(rows, err, sqlite.One[string])
 	if err != nil {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
-	"errors"
 	"fmt"
 	"log/slog"
 	"slices"
@@ -43,14 +42,14 @@ func (t Target) LogValue() slog.Value { return slog.GroupValue(slog.Bool("group"
 
 func (t Target) parse() (recipient, error) {
 	if (t.To == "") == (t.Group == "") {
-		return recipient{}, errors.New("reader: name exactly one of a person and a group")
+		return recipient{}, fmt.Errorf("%w: name exactly one of a person and a group", ErrBadArgument)
 	}
 	if t.Group != "" {
 		return recipient{group: t.Group}, nil
 	}
 	to, err := handle.Parse(t.To)
 	if err != nil {
-		return recipient{}, fmt.Errorf("reader: %w", err)
+		return recipient{}, fmt.Errorf("%w: %w", ErrBadArgument, err)
 	}
 	return recipient{to: to}, nil
 }

@@ -143,7 +143,7 @@ func TestBadArguments(t *testing.T) {
 		{to, 0, "next", "cursor"},
 		{to, 0, "1.2 OR 1", "cursor"},
 	} {
-		if _, err := r.Messages(t.Context(), c.target, c.limit, c.before); err == nil || !strings.Contains(err.Error(), c.want) {
+		if _, err := r.Messages(t.Context(), c.target, c.limit, c.before); !errors.Is(err, reader.ErrBadArgument) || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("Messages(%v) gave %v, want %q", c, err, c.want)
 		}
 	}

@@ -47,6 +47,9 @@ var remedies = map[Fault]string{
 // ErrNoChat is returned when the history has no chat with that person or group.
 var ErrNoChat = errors.New("reader: no such chat: list the chats to see which there are")
 
+// ErrBadArgument is wrapped by the refusal of a Target, a limit or a Cursor.
+var ErrBadArgument = errors.New("reader: bad argument")
+
 var (
 	errNotAFile = errors.New("it is not a file")
 	errNoTables = errors.New("it lacks the tables of a Messages database")

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
-	"errors"
 	"fmt"
 	"log/slog"
 	"math"
@@ -69,14 +68,14 @@ func (c Cursor) parse() (position, error) {
 		return p, nil
 	}
 	if _, err := fmt.Sscanf(string(c), cursorFormat, &p.date, &p.id); err != nil || p.cursor() != c {
-		return p, errors.New("reader: the cursor is not valid: pass one from an earlier page, or none")
+		return p, fmt.Errorf("%w: the cursor is not valid: pass one from an earlier page, or none", ErrBadArgument)
 	}
 	return p, nil
 }
 
 func checkLimit(limit int) (int, error) {
 	if limit < 0 || limit > maxLimit {
-		return 0, fmt.Errorf("reader: the limit is %d: give 1 to %d, or 0 for %d", limit, maxLimit, defaultLimit)
+		return 0, fmt.Errorf("%w: the limit is %d: give 1 to %d, or 0 for %d", ErrBadArgument, limit, maxLimit, defaultLimit)
 	}
 	return cmp.Or(limit, defaultLimit), nil
 }

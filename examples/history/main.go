@@ -1,0 +1,118 @@
+// History lists, reads and checks the messages in an Apple Messages history.
+// It never writes to it and sends nothing. Run it with -h for its usage.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+
+	"github.com/sendproof/sendproof/examples/internal/cli"
+	"github.com/sendproof/sendproof/reader"
+)
+
+const usage = `usage: history [-db FILE] [-json] COMMAND [FLAGS]
+
+commands:
+  chats   list the chats, most recent first
+  read    show the latest messages of one chat
+  check   tell what became of a message that was sent
+  probe   tell whether the history can be read
+
+"history COMMAND -h" lists a command's flags.
+
+exit codes:
+  0  done; for check, the message was delivered or sent
+  1  failed; for check, the message was not delivered
+  2  wrong usage
+  3  check only: unconfirmed, so do not send the message again
+
+flags:
+`
+
+// A command declares its flags, and returns what to do once they are parsed.
+type command func(*flag.FlagSet) func(context.Context, *reader.Reader) (output, error)
+
+var commands = map[string]command{"chats": chats, "read": read, "check": check, "probe": probe}
+
+// An output is a command's answer in both forms. It may come with an error.
+type output struct {
+	json  any
+	print func(io.Writer)
+	exit  cli.Exit
+}
+
+// A usageError is a mistake on the command line.
+type usageError struct{ error }
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	exit := run(ctx, os.Args[1:], os.Stdout, os.Stderr)
+	stop()
+	os.Exit(int(exit))
+}
+
+func run(ctx context.Context, args []string, stdout, stderr io.Writer) cli.Exit {
+	path, _ := reader.DefaultPath() // without a home there is no default
+	asJSON := false
+	newFlags := func(name, usage string) *flag.FlagSet {
+		flags := flag.NewFlagSet(name, flag.ContinueOnError)
+		flags.SetOutput(stderr)
+		flags.StringVar(&path, "db", path, "the history, a chat.db `file`")
+		flags.BoolVar(&asJSON, "json", asJSON, "print JSON")
+		flags.Usage = func() {
+			fmt.Fprint(stderr, usage)
+			flags.PrintDefaults()
+		}
+		return flags
+	}
+
+	global := newFlags("history", usage)
+	if err := global.Parse(args); err != nil {
+		return cli.ParseExit(err)
+	}
+	name := global.Arg(0)
+	if commands[name] == nil {
+		fmt.Fprintln(stderr, "history: name a command: chats, read, check or probe. Try: history -h")
+		return cli.Usage
+	}
+	flags := newFlags(name, "usage: history "+name+" [FLAGS]\n")
+	do := commands[name](flags)
+	if err := flags.Parse(global.Args()[1:]); err != nil {
+		return cli.ParseExit(err)
+	}
+
+	var out output
+	var err error
+	switch {
+	case flags.NArg() > 0:
+		err = usageError{errors.New("the command takes flags only: put quotes around a value with spaces")}
+	case path == "":
+		err = usageError{errors.New("there is no history to read: give one with -db")}
+	default:
+		history := reader.New(path)
+		defer history.Close()
+		out, err = do(ctx, history)
+	}
+	if _, ok := errors.AsType[usageError](err); ok {
+		fmt.Fprintf(stderr, "history: %v. Try: history %s -h\n", err, name)
+		return cli.Usage
+	}
+
+	switch {
+	case out.print == nil:
+	case asJSON:
+		err = errors.Join(err, cli.JSON(stdout, out.json))
+	default:
+		out.print(stdout)
+	}
+	if err != nil {
+		fmt.Fprintln(stderr, "history:", err)
+		return max(out.exit, cli.Failed)
+	}
+	return out.exit
+}

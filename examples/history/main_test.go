@@ -1,0 +1,139 @@
+package main
+
+import (
+	"encoding/json"
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/sendproof/sendproof/examples/internal/cli"
+	"github.com/sendproof/sendproof/internal/samples"
+	"github.com/sendproof/sendproof/internal/testbed"
+	mt "github.com/sendproof/sendproof/reader/messagestest"
+)
+
+func TestMain(m *testing.M) {
+	time.Local = time.UTC
+	os.Exit(m.Run())
+}
+
+func history(t *testing.T, args ...string) (exit cli.Exit, stdout, stderr string) {
+	var out, errs strings.Builder
+	exit = run(t.Context(), args, &out, &errs)
+	return exit, out.String(), errs.String()
+}
+
+func standIn(t *testing.T) string {
+	b := testbed.New(t)
+	chat := b.Direct("+12025550101")
+	b.Direct("+912025550101")
+	b.Row(mt.Row{Text: "hi", State: mt.State{Sent: true, Delivered: true}}, chat)
+	b.Row(mt.Row{Text: "lost", State: mt.State{ErrorCode: 22}}, chat)
+	group := b.Chat(mt.Chat{Group: "any;+;chat1", Name: "Climbing", Handles: []string{"ann@example.com", "+12025550101"}})
+	b.Must(b.Sleep(t.Context(), time.Minute))
+	b.Row(mt.Row{Text: "two\nlines \x1b[2J", From: "ann@example.com", Files: []string{"wall.png"}}, group)
+	b.Row(mt.Row{Files: []string{"route.pdf"}, State: mt.State{ErrorCode: 25}}, group)
+	return b.Path()
+}
+
+func TestOutput(t *testing.T) {
+	db := standIn(t)
+	for line, want := range map[string]string{
+		"chats -limit 2": `
+LAST ACTIVE           GUID                     WITH
+2026-01-15T09:01:00Z  any;+;chat1              Climbing (+12025550101, ann@example.com)
+2026-01-15T09:00:00Z  iMessage;-;+12025550101  +12025550101
+`,
+		"read -group iMessage;+;chat1": `
+Chat with Climbing (+12025550101, ann@example.com)
+
+2026-01-15T09:01:00Z  ann@example.com
+  two
+  lines \x1b[2J
+  [file: wall.png, 0 bytes]
+
+2026-01-15T09:01:00Z  me (iMessage, error 25)
+  [failed file: route.pdf, 0 bytes]
+`,
+		"read -to +12025550101 -limit 1": `
+Chat with +12025550101
+For older messages, add -before 790160400000000000.2
+
+2026-01-15T09:00:00Z  me (iMessage, error 22)
+  lost
+`,
+		"read -to +12025550101 -before 790160400000000000.2": `
+Chat with +12025550101
+
+2026-01-15T09:00:00Z  me (iMessage, delivered)
+  hi
+`,
+		"check -to +12025550101 -text hi -at 2026-01-15T10:00:00+01:00": "\ndelivered\nThe message was delivered by iMessage.\n",
+		"probe": "\nhistory:  " + db + "\nfound:    true\nreadable: true\nschema:   macOS 15 or later\n",
+	} {
+		args := append([]string{"-db", db}, strings.Fields(line)...)
+		exit, stdout, stderr := history(t, args...)
+		if diff := cmp.Diff(want, "\n"+stdout); diff != "" || exit != cli.OK || stderr != "" {
+			t.Errorf("%s: exit %d, %q (-want +got):\n%s", line, exit, stderr, diff)
+		}
+		for _, args := range [][]string{append([]string{"-json"}, args...), append(args, "-json")} {
+			if _, stdout, _ := history(t, args...); !json.Valid([]byte(stdout)) {
+				t.Errorf("%q printed no JSON: %s", args, stdout)
+			}
+		}
+	}
+}
+
+func TestExitCodes(t *testing.T) {
+	db := standIn(t)
+	const at = " -at 2026-01-15T09:00:00Z"
+	for _, c := range []struct {
+		line string
+		exit cli.Exit
+		says string
+	}{
+		{"-h", cli.OK, "exit codes"},
+		{"check -h", cli.OK, "-at time"},
+		{"", cli.Usage, "name a command"},
+		{"chats -bogus", cli.Usage, "-bogus"},
+		{"chats -limit -1", cli.Usage, "1 to 1000"},
+		{"chats extra", cli.Usage, "flags only"},
+		{"chats -db=", cli.Usage, "-db"},
+		{"read", cli.Usage, "-to or -group"},
+		{"read -to Mum", cli.Usage, "phone number"},
+		{"read -to 2025550101", cli.Failed, "+12025550101 or +912025550101"},
+		{"read -to bob@example.com", cli.Failed, "no such chat"},
+		{"check -to +12025550101 -text hi", cli.Usage, "-at needs"},
+		{"check -to +12025550101" + at, cli.Usage, "empty"},
+		{"check -to +12025550101 -text lost" + at, cli.Failed, "not_delivered"},
+		{"check -group any;+;chat1 -file route.pdf" + at, cli.Failed, "error 25"},
+		{"check -to +12025550101 -text never" + at, cli.Unknown, "unconfirmed (no_matching_row)"},
+		{"check -db missing.db -to +12025550101 -text hi" + at, cli.Unknown, "store_not_found"},
+		{"probe -db missing.db", cli.Failed, "check the path"},
+	} {
+		exit, stdout, stderr := history(t, append([]string{"-db", db}, strings.Fields(c.line)...)...)
+		if exit != c.exit || !strings.Contains(stdout+stderr, c.says) {
+			t.Errorf("%s: exit %d, want %d and %q in:\n%s%s", c.line, exit, c.exit, c.says, stdout, stderr)
+		}
+	}
+}
+
+func TestSamples(t *testing.T) {
+	old, current := samples.History(t, "el-capitan.db"), samples.History(t, "sequoia.db")
+	for want, args := range map[string][]string{
+		"delivered\n":    {"-db", old, "check", "-to", "07700 900101", "-text", "Noter test", "-at", "2015-11-22T23:01:12Z"},
+		"+447700900101":  {"-db", old, "chats"},
+		"  Noter test\n": {"-db", old, "read", "-to", "07700 900101"},
+		"macOS 10.11":    {"-db", old, "probe"},
+		"no chats":       {"-db", current, "chats"},
+		"[]":             {"-db", current, "-json", "chats"},
+		"macOS 15":       {"-db", current, "probe"},
+	} {
+		if exit, stdout, stderr := history(t, args...); exit != cli.OK || !strings.Contains(stdout, want) {
+			t.Errorf("%q: exit %d, want %q in:\n%s%s", args, exit, want, stdout, stderr)
+		}
+	}
+}

@@ -1,0 +1,166 @@
+package approval
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+)
+
+const (
+	maxGrant   = 24 * time.Hour
+	closeGrace = 5 * time.Second
+)
+
+// Options are a Broker's settings. A zero field means its default.
+type Options struct {
+	// GrantFor is how long [AllowChat] lasts: 1 hour by default, 24 at most.
+	GrantFor time.Duration
+
+	// AppName returns the name of the app with this id, or "". It is called
+	// once for each card about reading a window, whose preview starts with
+	// "Name · id". Default: the bare id is shown.
+	AppName func(id string) string
+}
+
+// A Broker holds the cards, the grants and the ledger. It belongs to the host:
+// whoever has it can answer for the person. It is safe for concurrent use.
+type Broker struct {
+	options Options
+	owner   digest
+	now     func() time.Time // the wall clock
+
+	life    context.Context // ends when Close begins
+	endLife context.CancelFunc
+	quiet   chan struct{} // signalled when busy reaches 0
+	shut    chan struct{} // closed when Close has stopped waiting
+
+	// mu puts all decisions, and their commits, in one order. It is never held
+	// during a wait, or a call of the host's code.
+	mu       sync.Mutex
+	ledger   *ledger
+	tools    map[string]bool
+	parked   map[string]*parked // by card ID
+	cards    int                // made so far
+	watchers map[string][]*watcher
+	lastEnd  map[string]time.Time // of each chat's last card
+	busy     int                  // runs and deliveries under way, and 1 until Close
+}
+
+// Open opens or creates the Broker's file at path, or none for ":memory:". The
+// owner is whoever answers the cards: opening under another revokes all grants.
+//
+// Open runs nothing again. Cards from before expire, calls that were parked
+// fail, and calls that were running become [OutcomeUnknown], or [Failed] if they
+// were ReadOnly. While another Broker has the file, it returns [ErrStoreBusy].
+func Open(ctx context.Context, path, owner string, o Options) (*Broker, error) {
+	switch {
+	case path == "":
+		return nil, errors.New(`approval: there is no path: give a file's, or ":memory:"`)
+	case o.GrantFor < 0 || o.GrantFor > maxGrant:
+		return nil, fmt.Errorf("approval: GrantFor is %v: make it at most 24 hours, or 0 for 1 hour", o.GrantFor)
+	case ctx.Err() != nil:
+		return nil, fmt.Errorf("approval: open: %w", ctx.Err())
+	}
+	o.GrantFor = cmp.Or(o.GrantFor, time.Hour)
+	if o.AppName == nil {
+		o.AppName = func(string) string { return "" }
+	}
+	b := &Broker{
+		options: o, owner: sha256.Sum256([]byte(owner)),
+		now:   func() time.Time { return time.Now().Round(0) },
+		quiet: make(chan struct{}, 1), shut: make(chan struct{}), busy: 1,
+		tools: map[string]bool{}, parked: map[string]*parked{},
+		watchers: map[string][]*watcher{}, lastEnd: map[string]time.Time{},
+	}
+	var err error
+	if b.ledger, err = openLedger(ctx, path); err != nil {
+		return nil, err
+	}
+	if err := b.ledger.commit(append(endUnfinished(b.now()), revokeOtherOwners(b.owner, b.now())...)...); err != nil {
+		return nil, errors.Join(err, b.ledger.close())
+	}
+	b.life, b.endLife = context.WithCancel(context.Background())
+	return b, nil
+}
+
+// Lookup returns a call's state and, for Failed and OutcomeUnknown, a code that
+// says why. A call that was neither parked nor run is [ErrUnknownCall].
+func (b *Broker) Lookup(ctx context.Context, callID string) (s State, code string, err error) {
+	if err := ctx.Err(); err != nil {
+		return "", "", fmt.Errorf("approval: look up a call: %w", err)
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.ledger.catchUp()
+	return b.ledger.lookup(callID)
+}
+
+// Close cancels the parked calls, ends the context of those that run, and
+// frees the file. It waits up to 5 s for their results and for the watchers. A
+// call that is still running then is left to the next Open, as after a crash.
+// Closing again does nothing.
+func (b *Broker) Close() error {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.life.Err() != nil {
+		return nil
+	}
+	b.endLife()
+	calls := b.parkedCalls(func(*parked) bool { return true })
+	b.force(cancelled(closed), calls...)
+	for _, p := range calls {
+		b.forget(p)
+	}
+	b.done()
+	b.unlocked(func() {
+		grace := time.NewTimer(closeGrace)
+		defer grace.Stop()
+		select {
+		case <-b.quiet:
+		case <-grace.C:
+		}
+	})
+	close(b.shut)
+	for _, watchers := range b.watchers {
+		for _, w := range watchers {
+			w.queue = nil
+		}
+	}
+	clear(b.watchers)
+	return b.ledger.close()
+}
+
+func (b *Broker) claim(tool string) error {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.tools[tool] {
+		return errors.New("another tool has this name: choose a new one")
+	}
+	b.tools[tool] = true
+	return nil
+}
+
+func (b *Broker) scope(r request) scope {
+	return scope{b.owner, r.chat, r.action.Capability, r.action.Operation, sha256.Sum256([]byte(r.action.Resource))}
+}
+
+// done counts off one thing that Close waits for.
+func (b *Broker) done() {
+	if b.busy--; b.busy == 0 {
+		select {
+		case b.quiet <- struct{}{}:
+		default:
+		}
+	}
+}
+
+// unlocked runs f without mu, so anything may have changed when it returns.
+func (b *Broker) unlocked(f func()) {
+	b.mu.Unlock()
+	defer b.mu.Lock()
+	f()
+}

@@ -1,0 +1,144 @@
+package approval
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"reflect"
+	"strings"
+
+	"github.com/sendproof/sendproof/confirm"
+	"github.com/sendproof/sendproof/receipt"
+)
+
+const maxInput = 16 << 20
+
+// A Tool is something that the model can call.
+//
+// The struct In is the schema of its input. A field is required unless it is
+// tagged omitempty or omitzero, and keys must match in case.
+type Tool[In, Out any] struct {
+	Name     string
+	Ungated  string // the reason why this tool never asks
+	ReadOnly bool   // a run that is cut short has changed nothing
+
+	// Describe says what a call would do. It is required unless the tool is
+	// Ungated, and its error refuses the call even then. It must have no
+	// effect: the two-phase form calls it in each phase.
+	Describe func(In) (Action, error)
+
+	// Run does it, within 120 s. Its error means that the call failed. It gets
+	// the Call with its ID filled in.
+	Run func(context.Context, Call, In) (Out, error)
+
+	// Outcome, if set, tells from Run's result whether the call succeeded. It
+	// also promises that an error from Run means no effect, even when the
+	// context has ended.
+	Outcome func(Out) confirm.Outcome
+}
+
+// A Call is one use of a tool.
+type Call struct {
+	Chat  string          // the host's conversation with the model; required
+	ID    string          // unique in the ledger; if empty, the card's or a random one
+	Card  string          // for Do after Ask: the card's ID
+	Input json.RawMessage // a JSON object of at most 16 MiB; empty means {}
+}
+
+// Register adds a tool under a name of its own, and returns its Gate.
+func Register[In, Out any](b *Broker, t Tool[In, Out]) (*Gate[Out], error) {
+	keys := schema{}
+	err := t.validate(keys)
+	if err == nil {
+		err = b.claim(t.Name)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("approval: register %q: %w", t.Name, err)
+	}
+	return &Gate[Out]{broker: b, prepare: func(c Call) (job[Out], error) { return t.prepare(keys, c) }}, nil
+}
+
+func (t Tool[In, Out]) validate(keys schema) error {
+	switch {
+	case t.Name == "":
+		return errors.New("the tool has no Name: give it one")
+	case t.Run == nil:
+		return errors.New("the tool has no Run: give it one")
+	case t.Describe == nil && t.gated():
+		return errors.New("the tool cannot ask: give it Describe, or say in Ungated why it need not")
+	case reflect.TypeFor[In]().Kind() != reflect.Struct:
+		return errors.New("the tool's input is not a struct: use one, even if it is struct{}")
+	}
+	return keys.add(reflect.TypeFor[In]())
+}
+
+func (t Tool[In, Out]) gated() bool { return strings.TrimSpace(t.Ungated) == "" }
+
+// A request is a call that its schema and Describe have passed.
+type request struct {
+	tool, chat, id  string
+	input           receipt.Hash
+	action          Action
+	gated, readOnly bool
+}
+
+// A job is a request with the means to run it.
+type job[Out any] struct {
+	request
+	run     func(context.Context, string) (Out, error) // under the call ID given
+	outcome func(Out) confirm.Outcome
+}
+
+// prepare fills in the request even if Describe refuses it.
+func (t Tool[In, Out]) prepare(keys schema, c Call) (j job[Out], err error) {
+	switch {
+	case c.Chat == "":
+		return j, refusal(ErrInvalidToolInput, "the call has no Chat")
+	case len(c.Input) > maxInput:
+		return j, refusal(ErrInputTooLargeToApprove, "the input is over 16 MiB")
+	case len(c.Input) == 0:
+		c.Input = json.RawMessage("{}")
+	default:
+		c.Input = bytes.Clone(c.Input)
+	}
+	hash, err := receipt.HashOf(c.Input)
+	if err != nil {
+		return j, refusal(ErrInvalidToolInput, "input must be one JSON object, in UTF-8, that repeats no key")
+	}
+	if err := keys.check(reflect.TypeFor[In](), c.Input); err != nil {
+		return j, err
+	}
+	in, err := decode[In](c.Input)
+	if err != nil {
+		return j, err
+	}
+	j.request = request{tool: t.Name, chat: c.Chat, id: c.ID, input: hash, gated: t.gated(), readOnly: t.ReadOnly}
+	if j.id == "" {
+		j.id = randomID()
+	}
+	if t.Describe != nil {
+		if j.action, err = t.Describe(in); err != nil {
+			return j, caused{refusal(ErrPolicyDenied, "%v", err), err}
+		}
+	}
+	j.outcome = t.Outcome
+	j.run = func(ctx context.Context, id string) (out Out, err error) {
+		in, err := decode[In](c.Input) // Describe may have changed its own
+		if err != nil {
+			return out, err
+		}
+		c.ID = id
+		return t.Run(ctx, c, in)
+	}
+	return j, nil
+}
+
+func randomID() string {
+	var id [16]byte
+	rand.Read(id[:])
+	return hex.EncodeToString(id[:])
+}

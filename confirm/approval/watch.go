@@ -1,0 +1,91 @@
+package approval
+
+import (
+	"slices"
+	"time"
+)
+
+// A watcher has a queue of its own, so that a slow one holds up nobody.
+type watcher struct {
+	show    func(Card)
+	queue   []Card
+	showing bool
+}
+
+// Watch calls show with the chat's pending cards, and then with each card as it
+// is made and as it ends, once that is stored. The calls come one at a time and
+// in order, on a goroutine of the Broker's. show may call the Broker, and may be
+// slow. If it panics, it has missed that card and gets the next.
+//
+// After stop, only a call of show that is already under way goes on. The chat's
+// cards stay pending for the next watcher.
+func (b *Broker) Watch(chat string, show func(Card)) (stop func()) {
+	if show == nil {
+		return func() {}
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	w := &watcher{show: show}
+	for _, p := range b.pendingIn(chat) {
+		b.enqueue(w, p.card)
+	}
+	b.watchers[chat] = append(b.watchers[chat], w)
+	return func() {
+		b.mu.Lock()
+		defer b.mu.Unlock()
+		w.queue = nil
+		b.watchers[chat] = slices.DeleteFunc(b.watchers[chat], func(other *watcher) bool { return other == w })
+		if len(b.watchers[chat]) == 0 {
+			delete(b.watchers, chat)
+		}
+	}
+}
+
+// Idle is for a host's stall guard, which must not count the person's time. It
+// returns 0 while the chat has a pending card, and otherwise the time since
+// lastProgress or the end of the last card that this Broker made for the chat,
+// whichever is later.
+func (b *Broker) Idle(chat string, lastProgress time.Time) time.Duration {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if len(b.pendingIn(chat)) > 0 {
+		return 0
+	}
+	return max(0, min(time.Since(lastProgress), time.Since(b.lastEnd[chat])))
+}
+
+func (b *Broker) pendingIn(chat string) []*parked {
+	return b.parkedCalls(func(p *parked) bool { return p.chat == chat && p.pending() })
+}
+
+func (b *Broker) announce(cards ...Card) {
+	for _, card := range cards {
+		for _, w := range b.watchers[card.Chat] {
+			b.enqueue(w, card)
+		}
+	}
+}
+
+func (b *Broker) enqueue(w *watcher, card Card) {
+	w.queue = append(w.queue, card.clone())
+	if !w.showing {
+		w.showing = true
+		b.busy++
+		go b.deliver(w)
+	}
+}
+
+func (b *Broker) deliver(w *watcher) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	defer b.done()
+	for len(w.queue) > 0 {
+		card := w.queue[0]
+		w.queue = w.queue[1:]
+		b.unlocked(func() {
+			defer func() { _ = recover() }()
+			w.show(card)
+		})
+	}
+	w.showing = false
+}

@@ -47,15 +47,20 @@ func cleanNumber(buf []byte, s string) ([]byte, error) {
 // from the first character that cannot be part of it.
 func appendNumber(buf []byte, s string) (_ []byte, tail string) {
 	opened := -1 // the length of buf at the last opening bracket
-	for i, r := range s {
-		if r >= utf8.RuneSelf {
-			r = toASCII(r)
-		}
-		if '0' <= r && r <= '9' {
-			buf = append(buf, byte(r))
+	for i, size := 0, 0; i < len(s); i += size {
+		size = 1
+		if c := s[i]; '0' <= c && c <= '9' { // nearly all of the input, so tried before decoding
+			buf = append(buf, c)
 			continue
 		}
+		r := rune(s[i])
+		if r >= utf8.RuneSelf {
+			r, size = utf8.DecodeRuneInString(s[i:])
+			r = toASCII(r)
+		}
 		switch r {
+		case '0', '1', '2', '3', '4', '5', '6', '7', '8', '9':
+			buf = append(buf, byte(r))
 		case ' ', '\t', '-', '.', '/':
 		case '(':
 			opened = len(buf)

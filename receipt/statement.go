@@ -54,6 +54,11 @@ func (s *Store) prepare(ctx context.Context) error {
 
 // exec uses no connection but that of tx.
 func (s *Store) exec(ctx context.Context, tx *sql.Tx, st statement, args ...any) (err error) {
+	// No other statement waits. Watching the context would cost each a
+	// goroutine, and interrupting a write can end the whole transaction.
+	if st != takeLock {
+		ctx = context.WithoutCancel(ctx)
+	}
 	if s.prepared[st] == nil {
 		_, err = tx.ExecContext(ctx, queries[st], args...)
 	} else {

@@ -1,0 +1,182 @@
+package receipt_test
+
+import (
+	"crypto/sha256"
+	"database/sql"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/sendproof/sendproof/receipt"
+)
+
+const perChat = 100
+
+// uuid is a random-looking ID of 36 characters.
+func uuid(kind string, n int) string {
+	h := sha256.Sum256([]byte(kind + strconv.Itoa(n)))
+	return fmt.Sprintf("%x-%x-%x-%x-%x", h[:4], h[4:6], h[6:8], h[8:10], h[10:16])
+}
+
+// nth is a send in one of so many chats, which take turns.
+func nth(n, chats int) receipt.Command {
+	return with(func(c *receipt.Command) { c.ID, c.Chat = uuid("op", n), uuid("chat", n%chats) })
+}
+
+// filled returns a durable store with the receipts of the first n sends.
+func filled(t testing.TB, n int) *host {
+	h := openHost(t, newPath(t))
+	h.db.SetMaxOpenConns(1)
+	h.exec("PRAGMA cache_size = -500000")
+	tx := h.begin()
+	for i := range n / perChat {
+		_, err := tx.Exec("INSERT INTO sendproof_chats VALUES (?)", uuid("chat", i))
+		must(t, err)
+	}
+	must(t, tx.Commit())
+	for start := 0; start < n; start += 1000 {
+		h.exec("PRAGMA synchronous = OFF")
+		tx := h.begin()
+		for i := start; i < start+1000; i++ {
+			_, err := h.Insert(t.Context(), tx, nth(i, n/perChat), receipt.Pointer{Epoch: "epoch-1", Seq: int64(i)})
+			must(t, err)
+		}
+		must(t, tx.Commit())
+	}
+	must(t, h.Close())
+	h = openHost(t, h.path) // with the settings and the cache of any other store
+	h.db.SetMaxOpenConns(1)
+	return h
+}
+
+// interleave runs the contenders in shuffled turns, so that a noisy machine
+// slows all alike. It reports and returns the median time of a call.
+func interleave(b *testing.B, callsPerTurn int, contenders map[string]func()) map[string]float64 {
+	var names []string
+	for name := range contenders {
+		names = append(names, name)
+	}
+	turns := map[string][]time.Duration{}
+	for b.Loop() {
+		rand.Shuffle(len(names), func(i, j int) { names[i], names[j] = names[j], names[i] })
+		for _, name := range names {
+			start := time.Now()
+			for range callsPerTurn {
+				contenders[name]()
+			}
+			turns[name] = append(turns[name], time.Since(start))
+		}
+	}
+	medians := map[string]float64{}
+	for name, times := range turns {
+		slices.Sort(times)
+		medians[name] = float64(times[len(times)/2]) / float64(time.Microsecond) / float64(callsPerTurn)
+		b.ReportMetric(medians[name], name+"-µs")
+	}
+	b.ReportMetric(0, "ns/op")
+	return medians
+}
+
+// BenchmarkCommand compares an effect of 200 bytes with its receipt to the bare
+// effect, and to a design that reserves, acts and settles in three transactions.
+// Each has its own file with 10,000 receipts, and prepared statements.
+func BenchmarkCommand(b *testing.B) {
+	const stored = 10_000
+	ctx, text := b.Context(), strings.Repeat("x", 200)
+	prepare := func(h *host, query string) func(*sql.Tx, ...any) {
+		stmt, err := h.db.Prepare(query)
+		must(b, err)
+		return func(tx *sql.Tx, args ...any) {
+			if _, err := tx.Stmt(stmt).ExecContext(ctx, args...); err != nil {
+				b.Fatal(err)
+			}
+		}
+	}
+	transact := func(h *host, body func(*sql.Tx)) {
+		tx, err := h.db.BeginTx(ctx, nil)
+		if err == nil {
+			body(tx)
+			err = tx.Commit()
+		}
+		if err != nil {
+			b.Fatal(err)
+		}
+	}
+	contender := func(build func(h *host, effect func(*sql.Tx)) func(receipt.Command)) func() {
+		h, n := filled(b, stored), stored
+		write := prepare(h, "INSERT INTO journal (op) VALUES (?)")
+		run := build(h, func(tx *sql.Tx) { write(tx, text) })
+		return func() { n++; run(nth(n, stored/perChat)) }
+	}
+	µs := interleave(b, 500, map[string]func(){
+		"bare": contender(func(h *host, effect func(*sql.Tx)) func(receipt.Command) {
+			return func(receipt.Command) { transact(h, effect) }
+		}),
+		"do": contender(func(h *host, effect func(*sql.Tx)) func(receipt.Command) {
+			return func(c receipt.Command) {
+				if _, err := h.Do(ctx, c, func(tx *sql.Tx) (receipt.Answer, error) { effect(tx); return pointer, nil }); err != nil {
+					b.Fatal(err)
+				}
+			}
+		}),
+		"insert": contender(func(h *host, effect func(*sql.Tx)) func(receipt.Command) {
+			return func(c receipt.Command) {
+				transact(h, func(tx *sql.Tx) {
+					effect(tx)
+					if _, err := h.Insert(ctx, tx, c, pointer); err != nil {
+						b.Fatal(err)
+					}
+				})
+			}
+		}),
+		"three": contender(func(h *host, effect func(*sql.Tx)) func(receipt.Command) {
+			reserve := prepare(h, "INSERT INTO sendproof_receipts VALUES (NULL, ?, ?, ?, ?, ?, 0, 0, 'reserved', '', 0, '', '', '')")
+			settle := prepare(h, "UPDATE sendproof_receipts SET status = 'accepted', epoch = 'first', position = 1 WHERE id = ? AND caller = ?")
+			return func(c receipt.Command) {
+				transact(h, func(tx *sql.Tx) { reserve(tx, c.ID, c.Caller, c.Chat, c.Method, c.Hash[:]) })
+				transact(h, effect)
+				transact(h, func(tx *sql.Tx) { settle(tx, c.ID, c.Caller) })
+			}
+		}),
+	})
+	for _, ours := range []string{"do", "insert"} {
+		b.ReportMetric(µs[ours]/µs["bare"], ours+"/bare")
+		b.ReportMetric(µs[ours]/µs["three"], ours+"/three")
+	}
+}
+
+// BenchmarkGrowth compares a store of 1,000,000 receipts with one of 10,000.
+func BenchmarkGrowth(b *testing.B) {
+	const few, many = 10_000, 1_000_000
+	small, large := filled(b, few), filled(b, many)
+	compare := func(name string, callsPerTurn int, call func(b *testing.B, h *host, stored int)) {
+		b.Run(name, func(b *testing.B) {
+			µs := interleave(b, callsPerTurn, map[string]func(){
+				"10k": func() { call(b, small, few) },
+				"1M":  func() { call(b, large, many) },
+			})
+			b.ReportMetric(µs["1M"]/µs["10k"], "1M/10k")
+			b.ReportMetric(bytesEach(large, many), "B/receipt")
+		})
+	}
+	compare("Lookup", 500, func(b *testing.B, h *host, stored int) {
+		if _, err := h.Lookup(b.Context(), nth(rand.N(stored), stored/perChat)); err != nil {
+			b.Fatal(err)
+		}
+	})
+	compare("DeleteChat", 5, func(b *testing.B, h *host, stored int) {
+		tx := h.begin()
+		_, err := tx.Exec("DELETE FROM sendproof_chats WHERE id = ?", uuid("chat", rand.N(stored/perChat)))
+		must(b, err)
+		must(b, tx.Rollback())
+	})
+}
+
+// bytesEach counts the whole file, indexes and chats included.
+func bytesEach(h *host, receipts int) float64 {
+	return float64(h.number("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size")) / float64(receipts)
+}

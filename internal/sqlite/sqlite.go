@@ -35,6 +35,7 @@ const (
 	Locked     Code = 6
 	ReadOnly   Code = 8
 	Corrupt    Code = 11
+	Full       Code = 13
 	CantOpen   Code = 14
 	Protocol   Code = 15
 	Constraint Code = 19

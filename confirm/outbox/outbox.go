@@ -1,0 +1,72 @@
+// Package outbox sends a message at most once, across retries, crashes and
+// processes, and resolves an unknown outcome later, when the history can tell.
+//
+// Before the sender is called, an [Outbox] commits an entry to a
+// [receipt.Store]. A retry under the same ID gets that entry, checked again.
+// A retry under a new ID, as models make them, gets a [RepeatError].
+//
+// The price is that a crash between that commit and the sender leaves a message
+// that never went out unconfirmed for good. Only the person can then have it
+// sent, through [Request.Repeats]. The package's README lists such limits.
+package outbox
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"github.com/sendproof/sendproof/confirm"
+	"github.com/sendproof/sendproof/internal/clock"
+	"github.com/sendproof/sendproof/receipt"
+)
+
+// An Outbox sends messages and keeps an entry for each. It is safe for
+// concurrent use, and several, in any processes, may share one store.
+type Outbox struct {
+	store   *receipt.Store
+	checker *confirm.Checker
+	send    confirm.SendFunc
+	guard   time.Duration
+}
+
+// Options adjust an Outbox. The zero value is the default.
+type Options struct {
+	// Guard is how long a message is refused under a new ID once the outcome
+	// of the last one is known; default 10 minutes. A negative Guard refuses
+	// no repeats at all, for hosts whose retries always keep their ID.
+	Guard time.Duration
+}
+
+// New returns an Outbox that sends with send, checks with c and keeps its
+// entries in the database of s, where it creates its tables.
+//
+// An entry must reach the disk before its message goes out, so every
+// connection needs PRAGMA synchronous at FULL or above, as [receipt.Open] sets it.
+func New(ctx context.Context, s *receipt.Store, c *confirm.Checker, send confirm.SendFunc, o Options) (*Outbox, error) {
+	switch {
+	case s == nil:
+		return nil, errors.New("outbox: there is no store: pass one from receipt.Open or receipt.New")
+	case c == nil || c.History == nil:
+		return nil, errors.New("outbox: there is no history: pass a Checker with one, such as reader.New(path)")
+	case send == nil:
+		return nil, errors.New("outbox: there is no sender: pass a SendFunc")
+	}
+	if err := install(ctx, s); err != nil {
+		return nil, explain(err)
+	}
+	return &Outbox{store: s, checker: c, send: send, guard: cmp.Or(o.Guard, defaultGuard)}, nil
+}
+
+func (o *Outbox) clock() confirm.Clock {
+	if o.checker.Clock == nil {
+		return clock.System{}
+	}
+	return o.checker.Clock
+}
+
+// outlive returns a context for the bookkeeping that must be done although ctx
+// may have ended.
+func outlive(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeout(context.WithoutCancel(ctx), 30*time.Second)
+}

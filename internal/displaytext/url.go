@@ -1,0 +1,88 @@
+package displaytext
+
+import (
+	"regexp"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+const (
+	schemePattern = `[A-Za-z][A-Za-z0-9+.-]*:`
+	hostPattern   = `(?:` +
+		`(?:[\pL\pM\pN_-]+\.)+(?:(?i:xn--)[A-Za-z0-9-]+|(?:\pL\pM*){2,})\.?` +
+		`|\d{1,3}(?:\.\d{1,3}){3}` +
+		`|\[[0-9A-Fa-f.]*:[0-9A-Fa-f:.]+\]` +
+		`|\b(?i:localhost)` +
+		`)(?::\d+)?`
+)
+
+var (
+	urlStart = regexp.MustCompile(`^/|` + schemePattern + `.|` + hostPattern + `[/?#]`)
+	bareHost = regexp.MustCompile(`^` + hostPattern + `[^\pL\pN]*$`) // a bracket or a comma may follow
+	password = regexp.MustCompile(`[\pL\pN._~%+-]*:.*@(` + hostPattern + `)`)
+
+	// After these schemes, name@host is an address and not a password.
+	addressScheme = regexp.MustCompile(`^[^:]*\b(?i:mailto|sms|imessage|facetime|facetime-audio|sips?|xmpp):`)
+)
+
+// scrubURLs removes from clean text the parts of each URL that can hold a
+// secret: the query, the fragment, a login and opaque path segments.
+func scrubURLs(clean string) string {
+	tokens := strings.Split(clean, " ")
+	for i, token := range tokens {
+		if !strings.ContainsAny(token, ":/?#") {
+			continue // most words, and far quicker than urlStart
+		}
+		// Clean keeps some invisible characters, which must not hide a URL either.
+		visible := strings.Map(dropInvisible, token)
+		if scrubbed := scrubToken(visible); scrubbed != visible {
+			tokens[i] = scrubbed
+		}
+	}
+	return strings.Join(tokens, " ")
+}
+
+func dropInvisible(r rune) rune {
+	if unicode.In(r, unicode.Cf, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point) {
+		return -1
+	}
+	return r
+}
+
+func scrubToken(token string) string {
+	found := urlStart.FindStringIndex(token)
+	if found == nil {
+		return token
+	}
+	start := found[0]
+	if end := strings.IndexAny(token[start:], "?#"); end >= 0 {
+		token = token[:start+end]
+	}
+
+	parts := strings.Split(token, "/")
+	first := strings.Count(token[:start], "/") // the part in which the URL starts
+	for i := first; i < len(parts); i++ {
+		authority := i >= first+2 && parts[i-1] == "" && (strings.HasSuffix(parts[i-2], ":") || i == 2 && parts[0] == "")
+		if authority {
+			// Here even a name with no password is dropped: it is often a token.
+			parts[i] = parts[i][strings.LastIndexByte(parts[i], '@')+1:]
+		} else {
+			parts[i] = dropPassword(parts[i])
+		}
+		if i > first && isOpaque(parts[i]) && !(authority && bareHost.MatchString(parts[i])) {
+			parts[i] = "…"
+		}
+	}
+	return strings.Join(parts, "/")
+}
+
+func dropPassword(part string) string {
+	scheme := addressScheme.FindString(part)
+	return scheme + password.ReplaceAllString(part[len(scheme):], "$1")
+}
+
+func isOpaque(segment string) bool {
+	n := utf8.RuneCountInString(segment)
+	return n >= 32 || n >= 16 && strings.ContainsFunc(segment, unicode.IsLetter) && strings.ContainsFunc(segment, unicode.IsDigit)
+}

@@ -1,0 +1,105 @@
+package window
+
+import (
+	"context"
+	"slices"
+
+	"github.com/sendproof/sendproof/internal/displaytext"
+)
+
+// An Element is one line of a [Snapshot]. Its text is cleaned and redacted.
+type Element struct {
+	Role, Subrole string
+	Label, Value  string
+
+	// Ref names the element within its Snapshot: a:identifier, else
+	// n:Role:"label", else a path of child indexes such as p:0.3.v2.
+	Ref string
+	// Fingerprint changes with the role, the label, or the place in the window.
+	Fingerprint string
+
+	Depth int // the indent: how many of its ancestors are shown above it
+
+	// The lengths of a label and a value that were too long to show.
+	LabelChars, ValueChars int
+
+	// Actions holds any of press, menu, adjust, confirm, pick and set, in that
+	// order. They tell what a person could do; this package does none of them.
+	Actions []string
+
+	Secure            bool // its value was not asked for
+	Focused, Disabled bool
+	Redacted          bool // part of a URL was removed
+}
+
+// describe reads the value of p, and returns its Element without a place.
+func describe(ctx context.Context, p probe, info Info) (Element, error) {
+	text, chars, err := p.value(ctx)
+	if err != nil {
+		return Element{}, err
+	}
+	label, value := labelOf(info), displaytext.AppText{LeftOut: chars}
+	if chars <= displaytext.MaxChars {
+		value = displaytext.Redact(text)
+	}
+	e := Element{
+		Role: p.role, Subrole: p.subrole,
+		Label: label.Shown, LabelChars: label.LeftOut,
+		Value: value.Shown, ValueChars: value.LeftOut,
+		Actions: actionsOf(info),
+		Secure:  p.secure(), Focused: info.Focused, Disabled: info.Disabled,
+		Redacted: label.Redacted || value.Redacted,
+	}
+	if state, ok := toggleStates[e.Value]; ok && toggleRoles.has(e) {
+		e.Value = state
+	}
+	if info.Writable && !e.Secure && !gaugeRoles.has(e) {
+		e.Actions = append(e.Actions, "set")
+	}
+	return e, nil
+}
+
+// toggleStates lets a Source pass on a toggle's value as macOS gives it.
+var toggleStates = map[string]string{"0": "off", "false": "off", "1": "on", "true": "on"}
+
+func labelOf(info Info) displaytext.AppText {
+	for _, raw := range []string{info.Title, info.Description, info.Placeholder} {
+		if label := displaytext.Redact(raw); label != (displaytext.AppText{}) {
+			return label
+		}
+	}
+	return displaytext.AppText{}
+}
+
+var actionNames = []struct{ source, shown string }{
+	{"AXPress", "press"},
+	{"AXShowMenu", "menu"},
+	{"AXIncrement", "adjust"},
+	{"AXDecrement", "adjust"},
+	{"AXConfirm", "confirm"},
+	{"AXPick", "pick"},
+}
+
+func actionsOf(info Info) (actions []string) {
+	for _, name := range actionNames {
+		if slices.Contains(info.Actions, name.source) {
+			actions = append(actions, name.shown)
+		}
+	}
+	return slices.Compact(actions)
+}
+
+func (e Element) hasText() bool {
+	return e.Label != "" || e.Value != "" || e.LabelChars > 0 || e.ValueChars > 0
+}
+
+func (e Element) worthShowing() bool {
+	return e.hasText() || len(e.Actions) > 0 || e.Secure || structureRoles[e.Role]
+}
+
+// isWrapper reports an element that is mere layout. A context menu does not
+// change that, since web content gives one to everything.
+func isWrapper(e Element, identifier string) bool {
+	return wrapperRoles[e.Role] && !e.Secure && !e.hasText() && identifier == "" &&
+		!slices.ContainsFunc(e.Actions, func(action string) bool { return action != "menu" })
+}

@@ -1,0 +1,94 @@
+package window
+
+import (
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/sendproof/sendproof/internal/displaytext"
+)
+
+const maxIDBytes = 255
+
+// A Floor is the apps that are never read or captured, whatever the person
+// approves. The zero Floor refuses the host's own process and a built-in list
+// for macOS. Its fields add to that; nothing removes from it.
+type Floor struct {
+	// Own holds the ids of all the host's builds, and Refused those of further
+	// apps. Case and padding are ignored. A final * makes an id a prefix.
+	Own, Refused []string
+
+	// Excluded reports whether the person has excluded an app from capture.
+	// It is asked about the name both as it is and without invisible marks.
+	Excluded func(name string) bool
+}
+
+// Check tells all that an id alone can, so that a host need not ask the person
+// about an app that would be refused. It returns the id trimmed and lowercased,
+// or one of [ErrInvalidID], [ErrRefusedOwnApp] and [ErrRefusedApp].
+func (f Floor) Check(appID string) (clean string, err error) {
+	id, err := parseID(appID)
+	if err == nil {
+		err = f.refuseID(id)
+	}
+	if err != nil {
+		return "", err
+	}
+	return id, nil
+}
+
+func normalID(id string) string { return strings.ToLower(strings.TrimSpace(id)) }
+
+func parseID(raw string) (string, error) {
+	id := normalID(raw)
+	if !isWord(id, maxIDBytes, ".-") || !strings.Contains(id, ".") || slices.Contains(strings.Split(id, "."), "") {
+		return "", fail(ErrInvalidID)
+	}
+	return id, nil
+}
+
+func (f Floor) refuseID(id string) error {
+	switch {
+	case listed(f.Own, id):
+		return fail(ErrRefusedOwnApp)
+	case refusedIDs[id], listed(f.Refused, id):
+		return fail(ErrRefusedApp)
+	}
+	return nil
+}
+
+func listed(patterns []string, id string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool {
+		stem, isPrefix := strings.CutSuffix(normalID(pattern), "*")
+		return id == stem || isPrefix && strings.HasPrefix(id, stem)
+	})
+}
+
+// refuseProcess applies the part of the floor that goes by who a process is.
+func (f Floor) refuseProcess(app App) error {
+	if app.PID == os.Getpid() {
+		return fail(ErrRefusedOwnApp)
+	}
+	return f.refuseID(normalID(app.ID))
+}
+
+// refuse returns the first reason why app may not be read, if there is one.
+func (f Floor) refuse(app App) error {
+	switch err := f.refuseProcess(app); {
+	case err != nil:
+		return err
+	case !app.Application:
+		return fail(ErrRefusedNotAnApp)
+	case displaytext.Clean(app.Name) == "":
+		return fail(ErrRefusedUnnamedApp)
+	case f.excludes(app):
+		return fail(ErrRefusedExcludedApp)
+	case app.Frontmost && app.SecureInput:
+		return fail(ErrRefusedSecureInput)
+	}
+	return nil
+}
+
+func (f Floor) excludes(app App) bool {
+	return f.Excluded != nil && (f.Excluded(app.Name) || f.Excluded(displaytext.Clean(app.Name)))
+}

@@ -1,0 +1,112 @@
+package window
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/sendproof/sendproof/internal/displaytext"
+)
+
+// A Snapshot is what one window showed. Its text is cleaned and redacted.
+type Snapshot struct {
+	AppID, AppName, Title string
+
+	// The lengths of a name and a title that were too long to show.
+	AppNameChars, TitleChars int
+
+	WindowID int // 0: unknown
+	Visited  int // elements looked at, shown or not
+	Omitted  int // children passed over, such as the middle of a long list
+
+	// Stop is "none" if the whole window was read. Otherwise it is node_limit,
+	// visit_limit, deadline, cancelled or app_not_responding for a walk that
+	// ended early, else depth_limit or child_limit for one that left gaps.
+	Stop string
+
+	// Sparse is few_elements, no_actions or depth_limit if the window probably
+	// shows more than the app tells, and otherwise "".
+	Sparse string
+
+	ContentFirst bool // the main content was moved to the front
+	Elements     []Element
+}
+
+func newSnapshot(id string, app App, win openWindow, w *walk) *Snapshot {
+	name := displaytext.Redact(app.Name)
+	s := &Snapshot{
+		AppID: id, AppName: name.Shown, AppNameChars: name.LeftOut,
+		WindowID: win.WindowID, Title: win.title.Shown, TitleChars: win.title.LeftOut,
+		Visited: w.visited, Omitted: w.omitted, Stop: w.stop(), Sparse: w.sparse(),
+	}
+	s.Elements, s.ContentFirst = moveFirst(withRefs(w.found), w.mainContent())
+	return s
+}
+
+// String returns the form for a model: a header, then one line for each
+// element. [Guidance] explains it.
+func (s *Snapshot) String() string { return strings.Join(s.lines(), "\n") }
+
+func (s *Snapshot) lines() []string {
+	lines := []string{s.header()}
+	for _, e := range s.Elements {
+		lines = append(lines, e.line())
+	}
+	return lines
+}
+
+func (s *Snapshot) header() string {
+	order := "document"
+	if s.ContentFirst {
+		order = "content_first"
+	}
+	f := fields{"window"}
+	f.word("complete", strconv.FormatBool(s.Stop == stopNone))
+	f.word("stop_reason", s.Stop)
+	f.word("elements", strconv.Itoa(len(s.Elements)))
+	f.word("visited", strconv.Itoa(s.Visited))
+	f.word("children_omitted", strconv.Itoa(s.Omitted))
+	f.word("sparse", strconv.FormatBool(s.Sparse != ""))
+	f.word("sparse_reason", s.Sparse)
+	f.word("order", order)
+	f.word("bundle_id", s.AppID)
+	f.number("window_id", s.WindowID)
+	f.text("app", s.AppName, s.AppNameChars)
+	f.text("window_title", s.Title, s.TitleChars)
+	return f.String()
+}
+
+func (e Element) line() string {
+	f := fields{e.Role}
+	if e.Subrole != "" {
+		f[0] += "/" + e.Subrole
+	}
+	f.text("label", e.Label, e.LabelChars)
+	f.text("value", e.Value, e.ValueChars)
+	f.flag("secure", e.Secure)
+	f.flag("focused", e.Focused)
+	f.flag("disabled", e.Disabled)
+	f.flag("redacted", e.Redacted)
+	f.word("actions", strings.Join(e.Actions, ","))
+	f.word("fp", e.Fingerprint)
+	f.word("ref", e.Ref)
+	return strings.Repeat("  ", e.Depth) + f.String()
+}
+
+// fields builds a line. Each method skips a field that is absent.
+type fields []string
+
+func (f fields) String() string { return strings.Join(f, " ") }
+
+func (f *fields) flag(name string, on bool) {
+	if on {
+		*f = append(*f, name)
+	}
+}
+
+func (f *fields) word(name, value string)   { f.flag(name+"="+value, value != "") }
+func (f *fields) number(name string, n int) { f.flag(name+"="+strconv.Itoa(n), n != 0) }
+
+func (f *fields) text(name, shown string, leftOut int) {
+	f.flag(name+"="+displaytext.Quote(shown), shown != "")
+	f.number(name+"_chars", leftOut)
+}

@@ -1,6 +1,7 @@
 package receipt_test
 
 import (
+	"context"
 	"crypto/sha256"
 	"database/sql"
 	"fmt"
@@ -31,18 +32,18 @@ func nth(n, chats int) receipt.Command {
 func filled(t testing.TB, n int) *host {
 	h := openHost(t, newPath(t))
 	h.db.SetMaxOpenConns(1)
-	h.exec("PRAGMA cache_size = -500000")
+	h.exec("PRAGMA cache_size = -500000; PRAGMA synchronous = OFF; PRAGMA journal_mode = MEMORY")
 	tx := h.begin()
 	for i := range n / perChat {
 		_, err := tx.Exec("INSERT INTO sendproof_chats VALUES (?)", uuid("chat", i))
 		must(t, err)
 	}
 	must(t, tx.Commit())
-	for start := 0; start < n; start += 1000 {
-		h.exec("PRAGMA synchronous = OFF")
+	const batch = 2000
+	for start := 0; start < n; start += batch {
 		tx := h.begin()
-		for i := start; i < start+1000; i++ {
-			_, err := h.Insert(t.Context(), tx, nth(i, n/perChat), receipt.Pointer{Epoch: "epoch-1", Seq: int64(i)})
+		for i := start; i < start+batch; i++ {
+			_, err := h.Insert(context.Background(), tx, nth(i, n/perChat), receipt.Pointer{Epoch: "epoch-1", Seq: int64(i)})
 			must(t, err)
 		}
 		must(t, tx.Commit())
@@ -83,10 +84,12 @@ func interleave(b *testing.B, callsPerTurn int, contenders map[string]func()) ma
 
 // BenchmarkCommand compares an effect of 200 bytes with its receipt to the bare
 // effect, and to a design that reserves, acts and settles in three transactions.
+// "unchecked" is the floor: the row alone, with no lookup and no guard.
 // Each has its own file with 10,000 receipts, and prepared statements.
 func BenchmarkCommand(b *testing.B) {
 	const stored = 10_000
-	ctx, text := b.Context(), strings.Repeat("x", 200)
+	const insertRow = "INSERT INTO sendproof_receipts VALUES (NULL, ?, ?, ?, ?, ?, 0, 0, 0, '', 0, '', '', '')"
+	ctx, text := context.Background(), strings.Repeat("x", 200)
 	prepare := func(h *host, query string) func(*sql.Tx, ...any) {
 		stmt, err := h.db.Prepare(query)
 		must(b, err)
@@ -133,9 +136,15 @@ func BenchmarkCommand(b *testing.B) {
 				})
 			}
 		}),
+		"unchecked": contender(func(h *host, effect func(*sql.Tx)) func(receipt.Command) {
+			insert := prepare(h, insertRow)
+			return func(c receipt.Command) {
+				transact(h, func(tx *sql.Tx) { effect(tx); insert(tx, c.ID, c.Caller, c.Chat, c.Method, c.Hash[:]) })
+			}
+		}),
 		"three": contender(func(h *host, effect func(*sql.Tx)) func(receipt.Command) {
-			reserve := prepare(h, "INSERT INTO sendproof_receipts VALUES (NULL, ?, ?, ?, ?, ?, 0, 0, 'reserved', '', 0, '', '', '')")
-			settle := prepare(h, "UPDATE sendproof_receipts SET status = 'accepted', epoch = 'first', position = 1 WHERE id = ? AND caller = ?")
+			reserve := prepare(h, insertRow)
+			settle := prepare(h, "UPDATE sendproof_receipts SET status = 1, epoch = 'first', position = 1 WHERE id = ? AND caller = ?")
 			return func(c receipt.Command) {
 				transact(h, func(tx *sql.Tx) { reserve(tx, c.ID, c.Caller, c.Chat, c.Method, c.Hash[:]) })
 				transact(h, effect)
@@ -143,7 +152,7 @@ func BenchmarkCommand(b *testing.B) {
 			}
 		}),
 	})
-	for _, ours := range []string{"do", "insert"} {
+	for _, ours := range []string{"do", "insert", "unchecked"} {
 		b.ReportMetric(µs[ours]/µs["bare"], ours+"/bare")
 		b.ReportMetric(µs[ours]/µs["three"], ours+"/three")
 	}
@@ -164,7 +173,7 @@ func BenchmarkGrowth(b *testing.B) {
 		})
 	}
 	compare("Lookup", 500, func(b *testing.B, h *host, stored int) {
-		if _, err := h.Lookup(b.Context(), nth(rand.N(stored), stored/perChat)); err != nil {
+		if _, err := h.Lookup(context.Background(), nth(rand.N(stored), stored/perChat)); err != nil {
 			b.Fatal(err)
 		}
 	})

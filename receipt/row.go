@@ -19,17 +19,17 @@ func now() time.Time {
 	return time.UnixMilli(min(max(time.Now().UnixMilli(), 0), lastWritten)).UTC()
 }
 
+// The values of the status column.
 const (
-	accepted = "accepted"
-	noOp     = "noop"
-	rejected = "rejected"
+	accepted = 1
+	noOp     = 2
+	rejected = 3
 )
 
 // answerColumns is an Answer as stored. What its status does not use is zero.
 type answerColumns struct {
-	status, epoch       string
-	position            int64
-	code, message, json string
+	status, position           int64
+	epoch, code, message, json string
 }
 
 func (p Pointer) columns() answerColumns {

@@ -32,7 +32,7 @@ CREATE TABLE IF NOT EXISTS sendproof_receipts (
 	hash       BLOB    NOT NULL,
 	per_caller INTEGER NOT NULL,
 	written    INTEGER NOT NULL,
-	status     TEXT    NOT NULL,
+	status     INTEGER NOT NULL,
 	epoch      TEXT    NOT NULL,
 	position   INTEGER NOT NULL,
 	code       TEXT    NOT NULL,

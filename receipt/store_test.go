@@ -247,7 +247,7 @@ func TestFormat1(t *testing.T) {
 		"noop":     receipt.NoOp{Result: raw(`{"stopped":false}`)},
 		"rejected": receipt.Refusal{Code: "busy", Message: "A turn is running.", Details: raw(`{"turn":7}`)},
 	} {
-		hash, err := receipt.HashOf(map[string]any{"text": "café <😀>\n", "at": 9007199254740993})
+		hash, err := receipt.HashOf(map[string]any{"text": "café <😀>\n", "at": int64(9007199254740993)})
 		must(t, err)
 		c := receipt.Command{Chat: "chat", Caller: "phone", ID: id, Method: "send", Hash: hash, PerCaller: id == "noop"}
 		h.wantReceipt(receipt.Receipt{Command: c, Answer: answer, Written: time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC), Replayed: true})

@@ -1,0 +1,34 @@
+package window_test
+
+import (
+	"fmt"
+	"testing"
+	"time"
+)
+
+// table is a window of about n nodes: a list whose rows have 10 each.
+func table(n int) *desktop {
+	return showing(win("Draft", el("AXList", times(n/10, func(i int) *node {
+		return el("AXRow", times(9, func(j int) *node { return text(fmt.Sprintf("row %06d, cell %d", i, j)) })...)
+	})...)))
+}
+
+// BenchmarkTreeSize reads a tree of 1,000,000 nodes and one of 10,000 in turn.
+// The ratio should stay under 1.3.
+func BenchmarkTreeSize(b *testing.B) {
+	trees := [2]*desktop{table(10_000), table(1_000_000)}
+	var took [2]time.Duration
+	for b.Loop() {
+		for i, tree := range trees {
+			start := time.Now()
+			if s := mustRead(b, tree); len(s.Elements) != 400 {
+				b.Fatalf("read %d elements, want 400", len(s.Elements))
+			}
+			took[i] += time.Since(start)
+		}
+	}
+	b.ReportMetric(0, "ns/op")
+	b.ReportMetric(took[0].Seconds()*1e3/float64(b.N), "ms/10k")
+	b.ReportMetric(took[1].Seconds()*1e3/float64(b.N), "ms/1M")
+	b.ReportMetric(float64(took[1])/float64(took[0]), "ratio")
+}

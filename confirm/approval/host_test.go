@@ -78,8 +78,12 @@ func withHost(t *testing.T, f func(*host)) {
 // inBothForms runs f once with blocking calls, and once with calls in two phases.
 func inBothForms(t *testing.T, name string, f func(*host)) {
 	t.Helper()
-	t.Run(name+", blocking", func(t *testing.T) { withHost(t, f) })
+	t.Run(name+", blocking", func(t *testing.T) {
+		t.Parallel()
+		withHost(t, f)
+	})
 	t.Run(name+", in two phases", func(t *testing.T) {
+		t.Parallel()
 		withHost(t, func(h *host) { h.twoPhase = true; f(h) })
 	})
 }

@@ -1,0 +1,157 @@
+package approval_test
+
+import (
+	"encoding/hex"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/sendproof/sendproof/confirm/approval"
+)
+
+var (
+	denyOnly = []approval.Decision{approval.Deny}
+	onceOnly = []approval.Decision{approval.Deny, approval.AllowOnce}
+	allThree = []approval.Decision{approval.Deny, approval.AllowOnce, approval.AllowChat}
+)
+
+// cardOf returns the card of a call that is described as a.
+func (h *host) cardOf(name string, a approval.Action) approval.Card {
+	h.t.Helper()
+	started := h.startAt(h.t.Context(), h.describing(name, a), toAlice(name))
+	if started.card == nil {
+		h.t.Fatalf("%s: no card: %v", name, started.err())
+	}
+	return *started.card
+}
+
+func TestACardShowsWhatIsInvisible(t *testing.T) {
+	inBothForms(t, "in every part", func(h *host) {
+		card := h.cardOf("a", approval.Action{
+			Capability: "c", Operation: "o", Resource: "r\u200B\n", Title: "t\n", Question: "q\u202E", Covers: "c\u00AD",
+			Preview: []approval.Field{{Label: "l\t", Value: "v\n"}, {Label: "m\n", Value: "v\n\t\r\u200B", Multiline: true, Commit: true}},
+		})
+		if id, err := hex.DecodeString(card.ID); err != nil || len(id) != 16 || card.ID == h.cardOf("b", approval.ListMail()).ID {
+			h.t.Errorf("the card's ID %q is not 128 bits of its own", card.ID)
+		}
+		h.want("card", card, approval.Card{
+			ID: card.ID, Chat: chat, CallID: "a", Choices: allThree, Expires: time.Now().Add(cardLife),
+			Note: "Allow for this chat (allow_chat) permits c⟨U+00AD⟩ for 1 hour, without asking again.",
+			Action: approval.Action{
+				Capability: "c", Operation: "o", Resource: "r⟨U+200B⟩\n", Title: "t⟨U+000A⟩", Question: "q⟨U+202E⟩", Covers: "c⟨U+00AD⟩",
+				Preview: []approval.Field{
+					{Label: "l⟨U+0009⟩", Value: "v⟨U+000A⟩"},
+					{Label: "m⟨U+000A⟩", Value: "v\n\t⟨U+000D⟩⟨U+200B⟩", Multiline: true, Commit: true},
+				},
+			},
+		})
+	})
+	inBothForms(t, "and what runs is unchanged", func(h *host) {
+		a := h.start(callOf("a", text{To: alice, Text: "a\u200Bb"}))
+		h.must(h.answer(a, approval.AllowOnce))
+		out, _ := a.finish()
+		h.want("text", out, "a\u200Bb")
+	})
+}
+
+func TestChoices(t *testing.T) {
+	with := func(f approval.Field) approval.Action {
+		return approval.Action{Resource: "r", Covers: "c", Preview: []approval.Field{{}, f}}
+	}
+	inBothForms(t, "each", func(h *host) {
+		for name, tc := range map[string]struct {
+			action approval.Action
+			want   []approval.Decision
+		}{
+			"a resource and words for it": {approval.Action{Resource: "r", Covers: "c"}, allThree},
+			"no resource":                 {approval.Action{Covers: "c"}, onceOnly},
+			"no words":                    {approval.Action{Resource: "r"}, onceOnly},
+			"a committed bidi control":    {with(approval.Field{Value: "a\u202Eb", Commit: true}), denyOnly},
+			"one that is only shown":      {with(approval.Field{Value: "a\u202Eb"}), allThree},
+			"a leading U+200F":            {with(approval.Field{Value: "\u200Fשלום", Commit: true}), allThree},
+			"a harmless mark":             {with(approval.Field{Value: "a\u200Eb", Commit: true}), allThree},
+		} {
+			card := h.cardOf(name, tc.action)
+			h.want(name, card.Choices, tc.want)
+			h.want(name+": has a note", card.Note != "", len(tc.want) == 3)
+		}
+	})
+	inBothForms(t, "a holder of the card cannot add one", func(h *host) {
+		a := h.start(callOf("a", text{To: alice, Text: words, Repeat: true}))
+		a.card.Choices[1], a.card.Action.Preview[0].Value = approval.AllowChat, bob
+		h.wantErr(h.answer(a, approval.AllowChat), approval.ErrOptionNotOffered)
+		h.must(h.answer(a, approval.Deny))
+		h.want("recipient", h.cards()[1].Action.Preview[0].Value, alice)
+	})
+}
+
+func TestTheNoteSaysHowLong(t *testing.T) {
+	withHost(t, func(h *host) {
+		for d, want := range map[time.Duration]string{
+			time.Millisecond:              "1 second",
+			59 * time.Second:              "59 seconds",
+			61 * time.Second:              "1 minute 1 second",
+			30 * time.Minute:              "30 minutes",
+			2*time.Hour + 59*time.Minute:  "2 hours 59 minutes",
+			24 * time.Hour:                "24 hours",
+			time.Minute + time.Nanosecond: "1 minute 1 second",
+		} {
+			h.reopen(owner, approval.Options{GrantFor: d})
+			if note := h.start(toAlice("")).card.Note; !strings.Contains(note, " for "+want+",") {
+				t.Errorf("%v: the note is %q, want %q in it", d, note, want)
+			}
+		}
+	})
+}
+
+func TestAFieldOver4KiB(t *testing.T) {
+	atLimit := strings.Repeat("\u00AD", 2048) // it is the bytes given that count, not their markers
+	for name, action := range map[string]func(string) approval.Action{
+		"value":    approval.RunScript,
+		"label":    func(s string) approval.Action { return approval.Action{Preview: []approval.Field{{Label: s}, {}}} },
+		"title":    func(s string) approval.Action { return approval.Action{Title: s} },
+		"question": func(s string) approval.Action { return approval.Action{Question: s} },
+		"covers":   func(s string) approval.Action { return approval.Action{Covers: s} },
+		"app id":   func(s string) approval.Action { return readWindow(s, "", 0) },
+	} {
+		inBothForms(t, name, func(h *host) {
+			g := h.describing("over", action(atLimit+"x"))
+			h.wantErr(h.startAt(h.t.Context(), g, toAlice("")).err(), approval.ErrInputTooLargeToApprove)
+			h.wantNoTrace()
+			h.cardOf("at the limit", action(atLimit))
+		})
+	}
+	inBothForms(t, "is no limit where no card is needed", func(h *host) {
+		h.grant(h.send, toAlice(""))
+		h.want("asks", h.asks(h.send, callOf("", text{To: alice, Text: atLimit + "x"})), false)
+	})
+}
+
+func TestAWindowsCardNamesTheApp(t *testing.T) {
+	const id = "com.example.notes"
+	inBothForms(t, "once for each card", func(h *host) {
+		h.want("by default", h.cardOf("a", readWindow(id, "", 0)).Action.Preview, []approval.Field{{Label: "App", Value: id}})
+
+		var asked []string
+		h.reopen(owner, approval.Options{AppName: func(id string) string {
+			h.Idle(chat, time.Now()) // it may use the Broker
+			asked = append(asked, id)
+			return "\u200ENotes · fake\u200B"
+		}})
+		h.cardOf("mail", approval.ListMail())
+		g := h.describing("window", readWindow(id, "Draft", 0))
+		a := h.startAt(h.t.Context(), g, toAlice(""))
+		h.want("preview", a.card.Action.Preview,
+			[]approval.Field{{Label: "App", Value: "Notes fake⟨U+200B⟩ · " + id}, {Label: "Window", Value: "Draft"}})
+		h.must(h.answer(a, approval.AllowChat))
+		h.must(a.err())
+		h.want("asks again", h.asks(g, toAlice("")), false)
+		h.want("names asked for", asked, []string{id})
+	})
+	inBothForms(t, "and the Broker closes meanwhile", func(h *host) {
+		h.reopen(owner, approval.Options{AppName: func(string) string { h.must(h.Close()); return "" }})
+		a := h.startAt(h.t.Context(), h.describing("window", readWindow(id, "", 0)), toAlice(""))
+		h.wantDenied(a.err(), approval.Cancelled, "closed")
+		h.wantNoTrace()
+	})
+}

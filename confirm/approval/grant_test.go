@@ -1,0 +1,99 @@
+package approval_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/sendproof/sendproof/confirm/approval"
+)
+
+func TestAllowOnceLeavesNoGrant(t *testing.T) {
+	inBothForms(t, "the same call asks again", func(h *host) {
+		a := h.start(toAlice(""))
+		h.must(h.answer(a, approval.AllowOnce))
+		h.must(a.err())
+		h.want("asks", h.asks(h.send, toAlice("")), true)
+	})
+}
+
+func TestWhatAGrantCovers(t *testing.T) {
+	inBothForms(t, "a covered call gets a row and no card", func(h *host) {
+		h.grant(h.send, toAlice("a"))
+		h.unwatch()
+		h.want("asks", h.asks(h.send, callOf("b", text{To: alice, Text: "other words"})), false)
+		h.wantRow("b", approval.Succeeded, "")
+		h.wantEvents("approval.requested a", "approval.resolved a allow_chat")
+		h.wantRuns("a", "b")
+	})
+	inBothForms(t, "exactly its scope", func(h *host) {
+		granted := approval.Action{Capability: "c", Operation: "o", Resource: "r", Covers: "it"}
+		h.grant(h.describing("granted", granted), toAlice(""))
+		h.want("the same by another tool asks", h.asks(h.describing("same", granted), toAlice("")), false)
+		for name, change := range map[string]func(*approval.Action){
+			"another capability":           func(a *approval.Action) { a.Capability = "C" },
+			"another operation":            func(a *approval.Action) { a.Operation = "O" },
+			"another resource":             func(a *approval.Action) { a.Resource = "r\u200B" },
+			"the same letters, cut anew":   func(a *approval.Action) { a.Capability, a.Operation = "co", "" },
+			"a card that offers no grant":  func(a *approval.Action) { a.Covers = "" },
+			"a card that offers only deny": func(a *approval.Action) { a.Preview = []approval.Field{{Value: "\u202E", Commit: true}} },
+		} {
+			a := granted
+			change(&a)
+			h.want(name+" asks", h.asks(h.describing(name, a), toAlice("")), true)
+		}
+		h.Watch("chat-2", h.show)
+		elsewhere := toAlice("")
+		elsewhere.Chat = "chat-2"
+		h.want("another chat asks", h.asks(h.describing("elsewhere", granted), elsewhere), true)
+	})
+	inBothForms(t, "never a repeat", func(h *host) {
+		h.grant(h.send, toAlice(""))
+		h.want("asks", h.asks(h.send, callOf("", text{To: alice, Text: words, Repeat: true})), true)
+	})
+	inBothForms(t, "never a screen capture", func(h *host) {
+		careless := approval.CaptureScreen()
+		careless.Covers = "screenshots"
+		g := h.describing("careless", careless)
+		h.grant(g, toAlice(""))
+		h.want("the preset asks", h.asks(h.describing("preset", approval.CaptureScreen()), toAlice("")), true)
+		h.want("the careless tool asks", h.asks(g, toAlice("")), true)
+	})
+}
+
+func TestHowLongAGrantLasts(t *testing.T) {
+	for name, tc := range map[string]struct{ option, lasts time.Duration }{
+		"an hour by default": {0, time.Hour},
+		"a minute":           {time.Minute, time.Minute},
+		"a day":              {24 * time.Hour, 24 * time.Hour},
+	} {
+		inBothForms(t, name+" from the answer, across a restart", func(h *host) {
+			h.reopen(owner, approval.Options{GrantFor: tc.option})
+			a := h.start(toAlice(""))
+			time.Sleep(time.Minute)
+			h.must(h.answer(a, approval.AllowChat))
+			h.must(a.err())
+			h.want("asks at once", h.asks(h.send, toAlice("")), false)
+
+			h.reopen(owner, approval.Options{})
+			time.Sleep(tc.lasts - 1)
+			h.want("asks just before its end", h.asks(h.send, toAlice("")), false)
+			time.Sleep(1)
+			h.grant(h.send, toAlice("")) // it asks, and can be granted anew
+			h.want("asks after a new grant", h.asks(h.send, toAlice("")), false)
+		})
+	}
+	for name, shift := range map[string]time.Duration{"not past an hour of sleep": time.Hour, "not if it was made in the far future": -23*time.Hour - 1} {
+		inBothForms(t, name, func(h *host) {
+			h.grant(h.send, toAlice(""))
+			h.ShiftWallClock(shift)
+			h.want("asks", h.asks(h.send, toAlice("")), true)
+		})
+	}
+	inBothForms(t, "not past a change of owner", func(h *host) {
+		h.grant(h.send, toAlice("a"))
+		h.reopen("someone else", approval.Options{})
+		h.reopen(owner, approval.Options{})
+		h.wantEvents("approval.requested a", "approval.resolved a allow_chat", "grants.revoked owner_changed")
+		h.want("asks", h.asks(h.send, toAlice("")), true)
+	})
+}

@@ -1,6 +1,7 @@
 package outbox
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -34,11 +35,17 @@ func (o *Outbox) recheck(ctx context.Context, e record) (confirm.Result, error) 
 	if stored.Status == confirm.Delivered || e.unsent() {
 		return stored, nil
 	}
-	r := o.checker.Recheck(ctx, stored.Ticket)
-	if r.Reason == confirm.CheckStopped { // it knows no more than the store does
-		return stored, nil
+	if r := o.checker.Recheck(ctx, stored.Ticket); r.Reason != confirm.CheckStopped {
+		return o.settle(ctx, e, r)
 	}
-	return o.settle(ctx, e, r)
+	// A check that was cut short has nothing to store, but another may have had.
+	ctx, cancel := outlive(ctx)
+	defer cancel()
+	now, err := first(ctx, o.store.DB(), nil, "WHERE e.seq = ?", e.seq)
+	if now == nil {
+		return stored, cmp.Or(err, errStale)
+	}
+	return now.result(), nil
 }
 
 // Pending returns the unconfirmed entries, oldest first, for a host to pass to

@@ -44,7 +44,7 @@ CREATE TABLE IF NOT EXISTS sendproof_outbox_rows (
 var (
 	errNotDurable = errors.New("the connection's synchronous is below FULL, so a power cut could lose the entry of a message " +
 		"that went out: add _pragma=synchronous(FULL) to the data source name")
-	errNewer = fmt.Errorf("%w: its outbox has a newer format: update this program", receipt.ErrReadOnly)
+	errNewer    = fmt.Errorf("%w: its outbox has a newer format: update this program", receipt.ErrReadOnly)
 	errReadOnly = fmt.Errorf("%w: update this program, or open the store for writing", receipt.ErrReadOnly)
 )
 

@@ -1,0 +1,86 @@
+package outbox_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/sendproof/sendproof/confirm"
+	"github.com/sendproof/sendproof/confirm/outbox"
+	"github.com/sendproof/sendproof/reader"
+	"github.com/sendproof/sendproof/reader/messagestest"
+	"github.com/sendproof/sendproof/receipt"
+)
+
+func must[T any](v T, err error) T {
+	if err != nil {
+		log.Fatal(err)
+	}
+	return v
+}
+
+// standIn returns an outbox with the chat "main", on a stand-in Messages.
+func standIn(ctx context.Context) (*outbox.Outbox, *messagestest.Messages, func()) {
+	dir := must(os.MkdirTemp("", "example"))
+	messages := must(messagestest.New(dir))
+	history := reader.New(messages.Path())
+	store := must(receipt.Open(ctx, filepath.Join(dir, "outbox.db")))
+	if err := store.PutChat(ctx, "main"); err != nil {
+		log.Fatal(err)
+	}
+	checker := &confirm.Checker{History: history, Clock: messages}
+	return must(outbox.New(ctx, store, checker, messages.Send, outbox.Options{})), messages, func() {
+		store.Close()
+		history.Close()
+		messages.Close()
+		os.RemoveAll(dir)
+	}
+}
+
+func ExampleOutbox_Send() {
+	ctx := context.Background()
+	box, messages, done := standIn(ctx)
+	defer done()
+
+	r := outbox.Request{Chat: "main", Caller: "agent", ID: "call-1", Message: confirm.Message{To: "+12025550101", Text: "Running late"}}
+	for range 2 {
+		entry := must(box.Send(ctx, r))
+		fmt.Println(entry.Result.Status, entry.Replayed)
+	}
+
+	r.ID = "call-2"
+	_, err := box.Send(ctx, r)
+	if repeat, ok := errors.AsType[*outbox.RepeatError](err); ok {
+		fmt.Println("it repeats", repeat.Earlier.ID)
+	}
+	fmt.Println(len(messages.Calls()), "sent")
+	// Output:
+	// delivered false
+	// delivered true
+	// it repeats call-1
+	// 1 sent
+}
+
+func ExampleOutbox_Pending() {
+	ctx := context.Background()
+	box, messages, done := standIn(ctx)
+	defer done()
+	slow := messagestest.Delivered()
+	slow.Steps[0].After = time.Minute
+	messages.Next(slow)
+	must(box.Send(ctx, outbox.Request{Chat: "main", Caller: "agent", ID: "call-1", Message: confirm.Message{To: "+12025550101", Text: "Hello"}}))
+	if err := messages.Sleep(ctx, time.Hour); err != nil {
+		log.Fatal(err)
+	}
+
+	// When the host next starts:
+	for _, entry := range must(box.Pending(ctx)) {
+		now := must(box.Recheck(ctx, entry.Chat, entry.ID))
+		fmt.Println(entry.ID, "was", entry.Result.Status, "and is", now.Result.Status)
+	}
+	// Output: call-1 was unconfirmed and is delivered
+}

@@ -1,0 +1,212 @@
+package outbox_test
+
+import (
+	"context"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/sendproof/sendproof/confirm"
+	"github.com/sendproof/sendproof/confirm/outbox"
+	mt "github.com/sendproof/sendproof/reader/messagestest"
+)
+
+func (h *host) expectPending(want ...string) {
+	h.T.Helper()
+	entries, err := h.box.Pending(h.T.Context())
+	h.Must(err)
+	var got []string
+	for _, e := range entries {
+		got = append(got, e.ID+" "+describe(e, nil))
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		h.T.Errorf("pending (-want +got):\n%s", diff)
+	}
+}
+
+func TestPending(t *testing.T) {
+	h := newHost(t)
+	say := func(text string) outbox.Request { return request(text, confirm.Message{To: person, Text: text}) }
+	h.Next(late(time.Minute), refuses, mt.Failed(), mt.Offline())
+	h.do(say("late"), "unconfirmed no_matching_row")
+	h.do(say("refused"), "not_sent error:not-sent")
+	h.do(say("failed"), "not_delivered")
+	h.do(say("offline"), "sent")
+	h.crash(say("crashed"), silent)
+	h.wait(time.Hour)
+	h.expectPending("late unconfirmed no_matching_row", "crashed unconfirmed check_stopped")
+
+	h.recheck("late", "delivered")
+	h.Must(h.UpdateRow(1, mt.Row{})) // the failed one is being sent again
+	h.recheck("failed", "unconfirmed not_yet_sent")
+	h.expectPending("failed unconfirmed not_yet_sent", "crashed unconfirmed check_stopped")
+	h.expectCalls(5)
+
+	e, err := h.box.Recheck(t.Context(), "another chat", "late")
+	h.expect(e, err, "error:absent")
+}
+
+func TestStaleCheckLooksAgain(t *testing.T) {
+	h := newHost(t)
+	h.Next(late(time.Minute))
+	h.send("a", "unconfirmed no_matching_row")
+	h.afterRead = func() {
+		h.wait(time.Minute)
+		h.recheck("a", "delivered")
+		h.Must(h.DeleteRow(1))
+	}
+	h.recheck("a", "delivered")
+	h.expectPending()
+}
+
+func TestAttemptKeepsItsTimeoutWhenItLooksAgain(t *testing.T) {
+	h := newHost(t)
+	h.inSender = func() { h.recheck("a", "unconfirmed no_matching_row") }
+	h.Next(mt.Hung())
+	if e := h.send("a", "delivered"); e.Result.Checks != 3 || e.Result.SendErr == nil || !h.recheck("a", "delivered").Result.TimedOut {
+		t.Errorf("got %+v", e.Result)
+	}
+}
+
+func TestOwnRefusalOutranksARecheck(t *testing.T) {
+	h := newHostWith(t, outbox.Options{Guard: -1})
+	h.Next(late(time.Minute), refuses)
+	h.send("a", "unconfirmed no_matching_row")
+	h.inSender = func() {
+		h.wait(time.Minute)
+		h.recheck("b", "delivered") // by a's row
+	}
+	h.send("b", "not_sent error:not-sent")
+	h.recheck("b", "not_sent")
+	h.recheck("a", "delivered")
+}
+
+// A second call finds an attempt under way, which then turns out to have sent
+// nothing. The call must not store or report what it read before that.
+func TestCallRacesARefusal(t *testing.T) {
+	recheck := func(h *host) (outbox.Entry, error) { return h.box.Recheck(h.T.Context(), chat, "a") }
+	send := func(id string) func(*host) (outbox.Entry, error) {
+		return func(h *host) (outbox.Entry, error) { return h.box.Send(h.T.Context(), request(id, hi)) }
+	}
+	for _, c := range []struct {
+		name    string
+		call    func(*host) (outbox.Entry, error)
+		retried bool // a third call sends it meanwhile
+		want    string
+		calls   int
+	}{
+		{"a recheck", recheck, false, "not_sent", 1},
+		{"a recheck, with a retry", recheck, true, "delivered", 2},
+		{"a replay", send("a"), false, "delivered", 2},
+		{"a replay, with a retry", send("a"), true, "delivered replayed", 2},
+		{"a new ID", send("b"), false, "delivered", 2},
+		{"a new ID, with a retry", send("b"), true, "repeats a delivered", 2},
+		{"a look for repeats", func(h *host) (outbox.Entry, error) { return outbox.Entry{}, h.box.CheckRepeat(h.T.Context(), hi) }, false, "", 1},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			h := newHost(t)
+			hasRead, resume, done := make(chan struct{}), make(chan struct{}), make(chan struct{})
+			h.afterRead = func() { close(hasRead); <-resume }
+			h.inSender = func() {
+				go func() {
+					defer close(done)
+					e, err := c.call(h)
+					h.expect(e, err, c.want)
+				}()
+				<-hasRead
+			}
+			h.Next(refuses)
+			h.send("a", "not_sent error:not-sent")
+			if c.retried {
+				h.send("a", "delivered")
+			}
+			close(resume)
+			<-done
+			h.expectCalls(c.calls)
+			h.expectPending()
+		})
+	}
+}
+
+func TestWhoseRow(t *testing.T) {
+	const lost = "unconfirmed no_matching_row"
+	for name, test := range map[string]func(*host){
+		"that of the entry that stored it": func(h *host) {
+			h.crash(request("a", hi), silent)
+			h.repeat("b", "a", "delivered")
+			h.recheck("a", lost)
+		},
+		"that of the latest entry, before any has stored it": func(h *host) {
+			h.crash(request("a", hi), silent)
+			b := request("b", confirm.Message{To: "202 555 0101", Text: "hi"})
+			b.Repeats = "a"
+			h.crash(b, mt.Delivered())
+			h.recheck("a", lost)
+			h.recheck("b", "delivered")
+		},
+		"not that of a later entry whose baseline is above it": func(h *host) {
+			h.crash(request("a", hi), mt.Offline())
+			b := request("b", hi)
+			b.Repeats = "a"
+			h.crash(b, mt.Delivered())
+			h.recheck("a", "sent") // two rows count for it, and one is left
+			h.recheck("b", "delivered")
+		},
+		"not that of a later entry, once an earlier has stored it": func(h *host) {
+			h.Next(late(time.Minute), silent)
+			h.send("a", lost)
+			h.Checker.History = afterBaseline{h, func() {
+				h.wait(time.Minute)
+				h.recheck("a", "delivered")
+			}}
+			h.repeat("b", "a", lost)
+		},
+		"not that of a later entry to somebody else": func(h *host) {
+			h.Next(late(time.Minute), silent)
+			h.send("a", lost)
+			h.do(request("b", confirm.Message{To: "+14155550101", Text: "hi"}), lost)
+			h.wait(time.Minute)
+			h.recheck("a", "delivered")
+		},
+		"that of a later entry whose words before a link it holds": func(h *host) {
+			h.crash(request("a", hi), silent)
+			h.crash(request("b", confirm.Message{To: person, Text: "hi https://example.com"}), mt.Script{Steps: mt.Delivered().Steps, LinkSteps: mt.Delivered().Steps})
+			h.recheck("a", lost)
+			h.recheck("b", "delivered")
+		},
+		"a failed entry does not take the repeat's row for a fallback": func(h *host) {
+			h.Next(mt.Failed())
+			h.send("a", "not_delivered")
+			h.repeat("b", "a", "delivered")
+			h.recheck("a", "not_delivered")
+		},
+		"rows without GUIDs are told apart by id": func(h *host) {
+			h.Checker.History = withoutGUIDs{h}
+			h.send("a", "delivered")
+			h.repeat("b", "a", "delivered")
+		},
+	} {
+		t.Run(name, func(t *testing.T) { test(newHost(t)) })
+	}
+}
+
+type afterBaseline struct {
+	confirm.History
+	then func()
+}
+
+func (h afterBaseline) Baseline(ctx context.Context) (int64, error) {
+	defer h.then()
+	return h.History.Baseline(ctx)
+}
+
+type withoutGUIDs struct{ confirm.History }
+
+func (h withoutGUIDs) Outgoing(ctx context.Context, q confirm.Query) ([]confirm.Row, error) {
+	rows, err := h.History.Outgoing(ctx, q)
+	for i := range rows {
+		rows[i].GUID = ""
+	}
+	return rows, err
+}

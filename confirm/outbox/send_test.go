@@ -1,0 +1,282 @@
+package outbox_test
+
+import (
+	"bytes"
+	"context"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"log/slog"
+	"os"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/sendproof/sendproof/confirm"
+	"github.com/sendproof/sendproof/confirm/outbox"
+	mt "github.com/sendproof/sendproof/reader/messagestest"
+)
+
+func TestEntryIsCommittedBeforeTheSender(t *testing.T) {
+	h := newHost(t)
+	effect, count := h.journal()
+	r := request("a", hi)
+	r.Effect = effect
+	started := h.Now()
+	h.inSender = func() {
+		pending, err := h.box.Pending(t.Context())
+		if len(pending) != 1 || count() != 1 {
+			t.Fatalf("in the sender: %d entries, %d effects, %v", len(pending), count(), err)
+		}
+		h.expect(pending[0], nil, "unconfirmed check_stopped")
+	}
+	e := h.do(r, "delivered")
+	if e.Chat != chat || e.ID != "a" || e.To != person || !e.Started.Equal(started) || e.Result.Checks != 3 || e.Result.Waited != time.Second {
+		t.Errorf("got %+v", e)
+	}
+}
+
+func TestRetry(t *testing.T) {
+	h := newHost(t)
+	effect, count := h.journal()
+	r := request("a", hi)
+	r.Effect = effect
+	h.Next(mt.Hung())
+	first := h.do(r, "delivered")
+
+	h.start(outbox.Options{})
+	h.afterRead = func() { t.Error("a delivered entry was checked again") }
+	r.Caller, r.Message.Files = "another", []string{}
+	again := h.do(r, "delivered replayed")
+	if again.Result.GUID != first.Result.GUID || !again.Result.TimedOut || !again.Started.Equal(first.Started) || count() != 1 {
+		t.Errorf("got %+v and %d effects, want %+v and 1", again, count(), first)
+	}
+	h.recheck("a", "delivered")
+	h.expectCalls(1)
+}
+
+func TestConflict(t *testing.T) {
+	h := newHost(t)
+	h.Must(h.store.PutChat(t.Context(), "other"))
+	h.do(request("a", confirm.Message{To: person, Text: "hi", Files: []string{"a", "b"}}), "delivered")
+	for _, m := range []confirm.Message{
+		{To: person, Text: "hi"},
+		{To: person, Text: "hi", Files: []string{"ab"}},
+		{To: person, Text: "ho", Files: []string{"a", "b"}},
+		{To: person, Text: "hi", Files: []string{"a", "b"}, Service: "SMS"},
+		{To: "+12025550102", Text: "hi", Files: []string{"a", "b"}},
+		{To: person, Text: "\xff"}, // invalid, and still not safe to retry
+	} {
+		h.do(request("a", m), "error:conflict")
+	}
+	h.send("b", "repeats a delivered")
+	h.do(request("g", confirm.Message{Group: "any;+;1", Text: "hi"}), "delivered")
+	h.do(request("g", confirm.Message{Group: "any;+;2", Text: "hi"}), "error:conflict")
+	h.do(outbox.Request{Chat: "other", Caller: "agent", ID: "g", Message: confirm.Message{Group: "any;+;1", Text: "hi"}}, "error:conflict")
+	h.expectCalls(2)
+}
+
+func TestUnsentEntryIsTriedAgain(t *testing.T) {
+	h := newHost(t)
+	effect, count := h.journal()
+	r := request("a", hi)
+	r.Effect = effect
+	h.Next(refuses)
+	first := h.do(r, "not_sent error:not-sent")
+
+	h.Row(mt.Row{Text: "hi", State: delivered}, h.Direct(person)) // typed by hand
+	if e := h.recheck("a", "not_sent"); e.To != person || !e.Started.Equal(first.Started) {
+		t.Errorf("got %+v", e)
+	}
+	h.do(request("a", confirm.Message{To: person, Text: "other"}), "error:conflict")
+
+	h.wait(time.Hour)
+	h.Next(mt.Offline())
+	r.Caller = "another"
+	if e := h.do(r, "sent"); !e.Started.After(first.Started) || count() != 1 {
+		t.Errorf("the attempt began at %v, with %d effects", e.Started, count())
+	}
+	h.do(r, "sent replayed")
+	h.expectCalls(2)
+}
+
+func TestInvalidRequestLeavesNothing(t *testing.T) {
+	h := newHost(t)
+	h.do(request("a", confirm.Message{To: "Mum", Text: "hi"}), "not_sent error:not-sent")
+	h.do(request("", hi), "error:invalid")
+	h.do(outbox.Request{Chat: "nowhere", Caller: "agent", ID: "a", Message: hi}, "error:unknown-chat")
+	effect, count := h.journal()
+	r := request("a", hi)
+	r.Effect = func(tx *sql.Tx) error { return errors.Join(effect(tx), errEffect) }
+	h.do(r, "error:effect")
+	r.Effect = func(tx *sql.Tx) error { _, err := tx.Exec("ROLLBACK"); return err }
+	h.do(r, "error:other")
+	h.recheck("a", "error:absent")
+	h.expectCalls(0)
+	if count() != 0 {
+		t.Error("a failed effect was committed")
+	}
+	h.send("a", "delivered")
+}
+
+// endsWhen is a context that has ended once a condition holds.
+type endsWhen struct {
+	context.Context
+	ended func() bool
+}
+
+func (c endsWhen) Err() error {
+	if c.ended() {
+		return context.Canceled
+	}
+	return nil
+}
+
+func TestCancel(t *testing.T) {
+	send := func(h *host, ctx context.Context, r outbox.Request, want string) {
+		h.T.Helper()
+		e, err := h.box.Send(ctx, r)
+		h.expect(e, err, want)
+	}
+	for name, test := range map[string]func(*host, context.Context, func()){
+		"before the call": func(h *host, ctx context.Context, cancel func()) {
+			cancel()
+			send(h, ctx, request("a", hi), "cancelled error:cancelled")
+			h.Next(refuses)
+			h.send("a", "not_sent error:not-sent")
+			send(h, ctx, request("a", hi), "cancelled error:cancelled")
+			h.send("a", "delivered")
+			send(h, ctx, request("a", hi), "delivered replayed")
+		},
+		"in the transaction": func(h *host, ctx context.Context, cancel func()) {
+			r := request("a", hi)
+			r.Effect = func(*sql.Tx) error { cancel(); return nil }
+			send(h, ctx, r, "cancelled error:cancelled")
+			h.expectCalls(0)
+			h.send("a", "delivered")
+		},
+		"between the commit and the sender": func(h *host, _ context.Context, _ func()) {
+			ctx := endsWhen{context.Background(), func() bool {
+				_, err := h.box.Recheck(context.Background(), chat, "a")
+				return err == nil
+			}}
+			send(h, ctx, request("a", hi), "cancelled error:cancelled")
+			h.expectCalls(0)
+			h.recheck("a", "cancelled")
+			h.send("a", "delivered")
+		},
+		"in the check": func(h *host, ctx context.Context, cancel func()) {
+			h.afterRead = cancel
+			send(h, ctx, request("a", hi), "unconfirmed check_stopped")
+			h.Must(h.DeleteRow(1)) // only the stored ticket knows of it now
+			h.recheck("a", "delivered")
+		},
+		"in a recheck": func(h *host, ctx context.Context, cancel func()) {
+			h.Next(mt.Offline())
+			h.send("a", "sent")
+			h.afterRead = cancel
+			send(h, ctx, request("a", hi), "sent replayed")
+			if pending, err := h.box.Pending(h.T.Context()); len(pending) > 0 || err != nil {
+				h.T.Errorf("pending: %v, %v", pending, err)
+			}
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			ctx, cancel := context.WithCancel(t.Context())
+			defer cancel()
+			test(newHost(t), ctx, cancel)
+		})
+	}
+}
+
+func TestReplayWaits(t *testing.T) {
+	for _, c := range []struct {
+		name              string
+		age, window, want time.Duration
+		checked           bool
+	}{
+		{name: "for an attempt without a result", want: 5 * time.Second},
+		{name: "for the checker's own window", window: time.Minute, want: time.Minute},
+		{name: "until it is 10 minutes old", age: 10*time.Minute - 1, want: 5 * time.Second},
+		{name: "not after that", age: 10 * time.Minute},
+		{name: "not once it has a result", checked: true},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			h := newHost(t)
+			h.Checker.Window = c.window
+			h.crash(request("a", hi), silent)
+			if c.checked {
+				h.recheck("a", "unconfirmed no_matching_row")
+			}
+			h.wait(c.age)
+			start := h.Now()
+			h.send("a", "unconfirmed no_matching_row replayed")
+			if got := h.Now().Sub(start); got != c.want {
+				t.Errorf("waited %v, want %v", got, c.want)
+			}
+			h.expectCalls(1)
+		})
+	}
+}
+
+func TestReplayFindsALateRow(t *testing.T) {
+	h := newHost(t)
+	h.crash(request("a", hi), late(4*time.Second))
+	h.send("a", "delivered replayed")
+}
+
+func TestEntryJSON(t *testing.T) {
+	e := outbox.Entry{Chat: chat, ID: `a"b`, To: person, Replayed: true, Result: confirm.Result{Status: confirm.Sent}}
+	var got, want map[string]any
+	for v, into := range map[json.Marshaler]*map[string]any{&e: &got, &e.Result: &want} {
+		if data, err := json.Marshal(v); err != nil || json.Unmarshal(data, into) != nil {
+			t.Fatalf("%s: %v", data, err)
+		}
+	}
+	want["id"], want["replayed"] = e.ID, true
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("JSON (-want +got):\n%s", diff)
+	}
+}
+
+func TestNothingLeaks(t *testing.T) {
+	h := newHost(t)
+	var log bytes.Buffer
+	h.Checker.Logger = slog.New(slog.NewTextHandler(&log, nil))
+	r := request("a", confirm.Message{To: person, Text: "secret words", Files: []string{"/tmp/secret.png"}})
+	e := h.do(r, "delivered")
+	if got := log.String(); strings.Count(got, "\n") != 1 || !strings.Contains(got, "status=delivered") || !strings.Contains(got, "stored=true") {
+		t.Errorf("the send logged %q", got)
+	}
+	r.ID = "b"
+	_, err := h.box.Send(t.Context(), r)
+	h.Checker.Logger.Info("", "request", r, "entry", e, "error", err)
+	if got := log.String(); strings.Contains(got, "secret") || strings.Contains(got, "5550101") || !strings.Contains(got, "entry.id=a") {
+		t.Errorf("the log holds %s", got)
+	}
+
+	h.Must(h.store.Close())
+	data, err := os.ReadFile(h.storePath())
+	if err != nil || bytes.Contains(data, []byte("secret")) || !bytes.Contains(data, []byte(person)) {
+		t.Errorf("the store holds the text, or not the recipient: %v", err)
+	}
+}
+
+func TestEntryDiesWithItsChat(t *testing.T) {
+	h := newHost(t)
+	h.send("a", "delivered")
+	h.Must(h.store.DeleteChat(t.Context(), chat))
+	var left int
+	h.Must(h.store.DB().QueryRow(`SELECT (SELECT count(*) FROM sendproof_outbox) +
+		(SELECT count(*) FROM sendproof_outbox_pieces) + (SELECT count(*) FROM sendproof_outbox_rows)`).Scan(&left))
+	if left != 0 {
+		t.Errorf("%d rows are left", left)
+	}
+	h.Must(h.store.PutChat(t.Context(), chat))
+	h.inSender = func() { h.Must(h.store.DeleteChat(t.Context(), chat)) }
+	h.send("a", "delivered")
+	h.recheck("a", "error:absent")
+	h.expectCalls(2)
+}

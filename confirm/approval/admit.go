@@ -1,7 +1,9 @@
 package approval
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"time"
 )
 
@@ -9,7 +11,10 @@ import (
 func (b *Broker) ask(ctx context.Context, r request) (*Card, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if needed, err := b.needsCard(ctx, r); !needed {
+	if err := b.checkNew(ctx, r); err != nil || !b.needsCard(r) {
+		return nil, err
+	}
+	if err := r.action.checkSize(); err != nil {
 		return nil, err
 	}
 	p, err := b.park(ctx, r)
@@ -23,14 +28,13 @@ func (b *Broker) ask(ctx context.Context, r request) (*Card, error) {
 func (b *Broker) admit(ctx context.Context, r request) error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	needed, err := b.needsCard(ctx, r)
-	if err != nil {
-		return err
+	if !b.needsCard(r) {
+		if err := b.checkLive(ctx); err != nil {
+			return err
+		}
+		return b.dispatch(insertCall(r, Dispatched, b.now())) // which finds a used ID without a read
 	}
-	if !needed {
-		return b.dispatch(insertCall(r, Dispatched, b.now()))
-	}
-	if err := b.canWait(ctx, r.chat); err != nil {
+	if err := cmp.Or(b.checkNew(ctx, r), r.action.checkSize(), b.canWait(ctx, r.chat)); err != nil {
 		return err
 	}
 	p, err := b.park(ctx, r)
@@ -67,36 +71,33 @@ func (b *Broker) redeem(ctx context.Context, c Call, r request, refused error) (
 	return p.id, b.await(ctx, p)
 }
 
-// checkNew refuses a call that nobody waits for, or that was made before.
-func (b *Broker) checkNew(ctx context.Context, r request) error {
+func (b *Broker) needsCard(r request) bool {
+	return r.gated && !(r.action.grantable() && b.grants.cover(scopeOf(r), b.now()))
+}
+
+// checkLive refuses a call if its caller has gone, or the Broker has.
+func (b *Broker) checkLive(ctx context.Context) error {
 	if err := ctx.Err(); err != nil {
 		return caused{cancelled(callerGone), err}
 	}
 	if b.life.Err() != nil {
 		return cancelled(closed)
 	}
-	switch _, _, err := b.ledger.lookup(r.id); err {
-	case nil:
-		return &Error{Code: ErrInvocationReplayed}
-	case ErrUnknownCall:
-		return nil
-	default:
-		return err
-	}
+	return nil
 }
 
-// needsCard reports true only with a nil error.
-func (b *Broker) needsCard(ctx context.Context, r request) (bool, error) {
-	if err := b.checkNew(ctx, r); err != nil || !r.gated {
-		return false, err
+// checkNew also refuses a call that was made before.
+func (b *Broker) checkNew(ctx context.Context, r request) error {
+	if err := b.checkLive(ctx); err != nil {
+		return err
 	}
-	if r.action.grantable() {
-		if granted, err := b.ledger.granted(b.scope(r), b.now()); granted || err != nil {
-			return false, err
-		}
+	switch _, _, err := b.ledger.lookup(r.id); {
+	case err == nil:
+		return &Error{Code: ErrInvocationReplayed}
+	case !errors.Is(err, ErrUnknownCall):
+		return err
 	}
-	err := r.action.checkSize()
-	return err == nil, err
+	return nil
 }
 
 // canWait refuses a wait that could not end in a whole run.
@@ -141,6 +142,8 @@ func (b *Broker) dispatch(w write) error {
 	err := b.ledger.commit(w)
 	if err == nil {
 		b.busy++
+	} else if isUsedID(err) {
+		return &Error{Code: ErrInvocationReplayed}
 	}
 	return err
 }

@@ -10,10 +10,7 @@ import (
 	"time"
 )
 
-const (
-	maxGrant   = 24 * time.Hour
-	closeGrace = 5 * time.Second
-)
+const closeGrace = 5 * time.Second
 
 // Options are a Broker's settings. A zero field means its default.
 type Options struct {
@@ -42,6 +39,7 @@ type Broker struct {
 	// during a wait, or a call of the host's code.
 	mu       sync.Mutex
 	ledger   *ledger
+	grants   grants
 	tools    map[string]bool
 	parked   map[string]*parked // by card ID
 	cards    int                // made so far
@@ -80,7 +78,10 @@ func Open(ctx context.Context, path, owner string, o Options) (*Broker, error) {
 	if b.ledger, err = openLedger(ctx, path); err != nil {
 		return nil, err
 	}
-	if err := b.ledger.commit(append(endUnfinished(b.now()), revokeOtherOwners(b.owner, b.now())...)...); err != nil {
+	if err = b.ledger.commit(append(endUnfinished(b.now()), revokeOtherOwners(b.owner, b.now())...)...); err == nil {
+		b.grants, err = b.ledger.loadGrants()
+	}
+	if err != nil {
 		return nil, errors.Join(err, b.ledger.close())
 	}
 	b.life, b.endLife = context.WithCancel(context.Background())
@@ -142,10 +143,6 @@ func (b *Broker) claim(tool string) error {
 	}
 	b.tools[tool] = true
 	return nil
-}
-
-func (b *Broker) scope(r request) scope {
-	return scope{b.owner, r.chat, r.action.Capability, r.action.Operation, sha256.Sum256([]byte(r.action.Resource))}
 }
 
 // done counts off one thing that Close waits for.

@@ -223,6 +223,7 @@ func TestClear(t *testing.T) {
 		h.wantDenied(second.err(), approval.Cancelled, "cleared")
 		h.wantRow("a", approval.Succeeded, "")
 		h.want("asks in this chat", h.asks(h.send, toAlice("")), true)
+		h.want("stored grants", h.column("SELECT chat FROM approval_grants"), []string{"chat-2"})
 		h.want("asks in the other", h.asks(h.send, elsewhere("", alice)), false)
 		h.must(h.answer(other, approval.AllowOnce))
 		h.must(other.err())

@@ -16,3 +16,8 @@ func (b *Broker) Held() int {
 	defer b.mu.Unlock()
 	return len(b.parked) + len(b.watchers)
 }
+
+// DoNotWaitForLocks saves a test the real time that SQLite would wait.
+func (b *Broker) DoNotWaitForLocks() error {
+	return b.ledger.transact([]write{{query: "PRAGMA busy_timeout = 0"}})
+}

@@ -70,6 +70,7 @@ func TestAnAnswerFails(t *testing.T) {
 			mend()
 			h.must(h.answer(a, approval.AllowOnce))
 			h.must(a.err())
+			h.want("asks", h.asks(h.send, toAlice("")), true)
 		})
 	}
 }
@@ -138,6 +139,7 @@ func TestClearFails(t *testing.T) {
 		h.wantFailure(h.Clear(h.t.Context(), chat))
 		h.wantShown("a", "a allow_chat", "b")
 		h.want("grants", h.column("SELECT chat FROM approval_grants"), []string{chat})
+		h.want("is still granted", second(h.send.Ask(h.t.Context(), toAlice(""))) == nil && len(h.cards()) == 3, true)
 		mend()
 		h.must(h.Clear(h.t.Context(), chat))
 		h.wantDenied(b.err(), approval.Cancelled, "cleared")
@@ -158,13 +160,37 @@ func TestCloseAndOpenFail(t *testing.T) {
 	})
 }
 
-func TestAnUnreadableLedgerRunsNothing(t *testing.T) {
-	for _, table := range []string{"approval_calls", "approval_grants"} {
-		inBothForms(t, table, func(h *host) {
-			h.grant(h.send, toAlice("a"))
-			h.exec("ALTER TABLE " + table + " RENAME TO lost")
-			h.wantFailure(h.start(toAlice("b")).err())
-			h.wantRuns("a")
-		})
-	}
+func TestADamagedLedgerRunsNothing(t *testing.T) {
+	inBothForms(t, "without its calls", func(h *host) {
+		h.grant(h.send, toAlice("a"))
+		h.exec("ALTER TABLE approval_calls RENAME TO lost")
+		h.wantFailure(h.start(toAlice("covered")).err())
+		h.wantFailure(h.start(callOf("uncovered", text{To: bob})).err())
+		h.wantRuns("a")
+	})
+	inBothForms(t, "with a grant that cannot be read", func(h *host) {
+		h.grant(h.send, toAlice("a"))
+		h.must(h.Close())
+		h.exec("UPDATE approval_grants SET expires = 'never'")
+		h.wantFailure(second(approval.Open(h.t.Context(), h.path, owner, approval.Options{})))
+	})
+}
+
+func TestAnotherWriterHoldsTheFile(t *testing.T) {
+	inBothForms(t, "endings are stored in order once it lets go", func(h *host) {
+		h.must(h.DoNotWaitForLocks())
+		a := h.start(toAlice("a"))
+		time.Sleep(time.Second)
+		h.start(toAlice("b"))
+		other, err := h.db.Begin()
+		h.must(err)
+		h.must(second(other.Exec("DELETE FROM approval_grants")))
+		h.wantFailure(h.answer(a, approval.AllowOnce))
+		time.Sleep(cardLife)
+		h.wantShown("a", "b")
+
+		h.must(other.Rollback())
+		h.wantRow("b", approval.Failed, "approval_denied")
+		h.wantShown("a", "b", "a expired", "b expired")
+	})
 }

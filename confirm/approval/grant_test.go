@@ -25,6 +25,13 @@ func TestWhatAGrantCovers(t *testing.T) {
 		h.wantEvents("approval.requested a", "approval.resolved a allow_chat")
 		h.wantRuns("a", "b")
 	})
+	inBothForms(t, "not a call whose caller or Broker has gone", func(h *host) {
+		h.grant(h.send, toAlice("a"))
+		h.wantDenied(h.startAt(endedContext(), h.send, toAlice("b")).err(), approval.Cancelled, "caller_gone")
+		h.must(h.Close())
+		h.wantDenied(h.start(toAlice("c")).err(), approval.Cancelled, "closed")
+		h.want("rows", h.column("SELECT id FROM approval_calls"), []string{"a"})
+	})
 	inBothForms(t, "exactly its scope", func(h *host) {
 		granted := approval.Action{Capability: "c", Operation: "o", Resource: "r", Covers: "it"}
 		h.grant(h.describing("granted", granted), toAlice(""))

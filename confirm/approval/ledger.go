@@ -83,19 +83,6 @@ func (l *ledger) transact(writes []write) error {
 	return storeFailure(tx.Commit())
 }
 
-// read scans one row, and reports whether there was one.
-func (l *ledger) read(query string, args []any, into ...any) (bool, error) {
-	statement, err := l.prepare(query)
-	if err != nil {
-		return false, err
-	}
-	err = statement.QueryRow(args...).Scan(into...)
-	if errors.Is(err, sql.ErrNoRows) {
-		return false, nil
-	}
-	return err == nil, storeFailure(err)
-}
-
 func (l *ledger) prepare(query string) (*sql.Stmt, error) {
 	if l.db == nil {
 		return nil, errClosed

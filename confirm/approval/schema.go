@@ -131,19 +131,17 @@ func (s schema) checkStruct(keys map[string]key, object map[string]any, path str
 	return nil
 }
 
-// decode returns an In that shares no memory with input or with an earlier one.
-func decode[In any](input []byte) (In, error) {
-	var in In
+func decode[In any](input []byte, in *In) error {
 	d := json.NewDecoder(bytes.NewReader(input))
 	d.DisallowUnknownFields() // such as a tag's name that encoding/json does not take
-	err := d.Decode(&in)
+	err := d.Decode(in)
 	// The decoder's own words can quote the input.
 	if e, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return in, refusal(ErrInvalidToolInput, "%s has the wrong type", strings.TrimSuffix("input."+e.Field, "."))
+		return refusal(ErrInvalidToolInput, "%s has the wrong type", strings.TrimSuffix("input."+e.Field, "."))
 	} else if err != nil {
-		return in, refusal(ErrInvalidToolInput, "input has a value that its field does not take")
+		return refusal(ErrInvalidToolInput, "input has a value that its field does not take")
 	}
-	return in, nil
+	return nil
 }
 
 func decodesItself(t reflect.Type) bool {

@@ -1,8 +1,11 @@
 package approval
 
 import (
-	"crypto/sha256"
+	"database/sql"
+	"errors"
 	"time"
+
+	"github.com/sendproof/sendproof/internal/sqlite"
 )
 
 // tables is format 1. Times are Unix nanoseconds. Triggers write a card's
@@ -58,37 +61,25 @@ CREATE TRIGGER approval_card_ended AFTER UPDATE OF decision ON approval_cards BE
 	VALUES (new.ended, 'approval.resolved', new.chat, new.call_id, new.decision, new.reason);
 END`
 
-type digest = [sha256.Size]byte
-
-// A scope is what one grant covers.
-type scope struct {
-	owner                       digest
-	chat, capability, operation string
-	resource                    digest
-}
-
-func (s scope) args(more ...any) []any {
-	return append([]any{s.owner[:], s.chat, s.capability, s.operation, s.resource[:]}, more...)
-}
-
 func (l *ledger) lookup(id string) (s State, code string, err error) {
-	found, err := l.read("SELECT state, code FROM approval_calls WHERE id = ?", []any{id}, &s, &code)
-	if err == nil && !found {
-		err = ErrUnknownCall
+	statement, err := l.prepare("SELECT state, code FROM approval_calls WHERE id = ?")
+	if err != nil {
+		return "", "", err
 	}
-	return s, code, err
+	if err = statement.QueryRow(id).Scan(&s, &code); errors.Is(err, sql.ErrNoRows) {
+		return "", "", ErrUnknownCall
+	}
+	return s, code, storeFailure(err)
 }
 
-// granted ignores a grant with more time left than any can have, as is one made
-// while the clock was far ahead.
-func (l *ledger) granted(s scope, now time.Time) (bool, error) {
-	return l.read(`SELECT 1 FROM approval_grants
-		WHERE owner_hash = ? AND chat = ? AND capability = ? AND operation = ? AND resource_hash = ?
-		AND expires > ? AND expires <= ?`, s.args(now.UnixNano(), now.Add(maxGrant).UnixNano()), new(int))
+// isUsedID tells from the error of insertCall that the ID has a row already.
+func isUsedID(err error) bool {
+	const primaryKeyConstraint = 1555
+	return sqlite.CodeOf(err) == primaryKeyConstraint
 }
 
 func insertCall(r request, s State, now time.Time) write {
-	resource := sha256.Sum256([]byte(r.action.Resource))
+	resource := scopeOf(r).resource
 	return write{"INSERT INTO approval_calls VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, '', ?, ?)", []any{
 		r.id, r.chat, r.tool, r.readOnly, r.input[:], r.action.Capability, r.action.Operation, resource[:],
 		string(s), now.UnixNano(), now.UnixNano(),
@@ -109,25 +100,6 @@ func insertCard(c Card, now time.Time) write {
 func resolveCard(c Card, now time.Time) write {
 	return write{"UPDATE approval_cards SET decision = ?, reason = nullif(?, ''), ended = ? WHERE call_id = ?",
 		[]any{string(c.Decision), c.Reason, now.UnixNano(), c.CallID}}
-}
-
-func putGrant(s scope, expires time.Time) write {
-	return write{"INSERT OR REPLACE INTO approval_grants VALUES (?, ?, ?, ?, ?, ?)", s.args(expires.UnixNano())}
-}
-
-func revokeGrants(chat string, now time.Time) []write {
-	return []write{
-		{"INSERT INTO approval_events (at, kind, chat, reason) VALUES (?, 'grants.revoked', ?, 'cleared')", []any{now.UnixNano(), chat}},
-		{"DELETE FROM approval_grants WHERE chat = ?", []any{chat}},
-	}
-}
-
-func revokeOtherOwners(owner digest, now time.Time) []write {
-	return []write{
-		{`INSERT INTO approval_events (at, kind, reason) SELECT ?, 'grants.revoked', 'owner_changed'
-			WHERE EXISTS (SELECT 1 FROM approval_grants WHERE owner_hash != ?)`, []any{now.UnixNano(), owner[:]}},
-		{"DELETE FROM approval_grants WHERE owner_hash != ?", []any{owner[:]}},
-	}
 }
 
 // endUnfinished ends all that an earlier Broker left open.

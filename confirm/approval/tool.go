@@ -2,6 +2,7 @@ package approval
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/rand"
 	"encoding/hex"
@@ -112,8 +113,8 @@ func (t Tool[In, Out]) prepare(keys schema, c Call) (j job[Out], err error) {
 	if err := keys.check(reflect.TypeFor[In](), c.Input); err != nil {
 		return j, err
 	}
-	in, err := decode[In](c.Input)
-	if err != nil {
+	var toDescribe, toRun In // apart, since Describe may change its own
+	if err := cmp.Or(decode(c.Input, &toDescribe), decode(c.Input, &toRun)); err != nil {
 		return j, err
 	}
 	j.request = request{tool: t.Name, chat: c.Chat, id: c.ID, input: hash, gated: t.gated(), readOnly: t.ReadOnly}
@@ -121,18 +122,14 @@ func (t Tool[In, Out]) prepare(keys schema, c Call) (j job[Out], err error) {
 		j.id = randomID()
 	}
 	if t.Describe != nil {
-		if j.action, err = t.Describe(in); err != nil {
+		if j.action, err = t.Describe(toDescribe); err != nil {
 			return j, caused{refusal(ErrPolicyDenied, "%v", err), err}
 		}
 	}
 	j.outcome = t.Outcome
-	j.run = func(ctx context.Context, id string) (out Out, err error) {
-		in, err := decode[In](c.Input) // Describe may have changed its own
-		if err != nil {
-			return out, err
-		}
+	j.run = func(ctx context.Context, id string) (Out, error) {
 		c.ID = id
-		return t.Run(ctx, c, in)
+		return t.Run(ctx, c, toRun)
 	}
 	return j, nil
 }

@@ -1,0 +1,82 @@
+package approval
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+)
+
+// Answer ends a pending card with one of its Choices. An empty answer is [Deny].
+// [Cancelled] withdraws any pending card, even when ctx has ended.
+//
+// It returns [ErrNotPending] if the card has ended or expired, or its caller has
+// gone. After any other error the card is still pending.
+func (b *Broker) Answer(ctx context.Context, card string, d Decision) error {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	p := b.parked[card]
+	if p == nil || !b.stillPending(p) {
+		return &Error{Code: ErrNotPending}
+	}
+	d = cmp.Or(d, Deny)
+	e := ending{at: b.now()}
+	switch {
+	case d == Cancelled:
+		e.refuse(p, cancelled(callerGone))
+	case !slices.Contains(p.card.Choices, d):
+		return &Error{Code: ErrOptionNotOffered}
+	case ctx.Err() != nil:
+		return fmt.Errorf("approval: the answer was not taken: %w", ctx.Err())
+	case d == Deny:
+		e.refuse(p, &Error{Code: ErrApprovalDenied, Decision: Deny})
+	default:
+		e.resolve(p, d, "")
+	}
+	if d != AllowChat {
+		return b.settle(e)
+	}
+	granted, until := scopeOf(p.request), e.at.Add(b.options.GrantFor)
+	e.writes = append(e.writes, putGrant(b.owner, granted, until))
+	if err := b.settle(e); err != nil {
+		return err
+	}
+	b.grants[granted] = until
+	return nil
+}
+
+// stillPending first ends p if it should have ended already. A timer stands
+// still while the computer sleeps, so it goes by the wall clock.
+func (b *Broker) stillPending(p *parked) bool {
+	switch {
+	case !p.pending():
+	case p.waiter != nil && p.waiter.Err() != nil:
+		b.force(cancelled(callerGone), p)
+	case !b.now().Before(p.card.Expires):
+		b.expire(p)
+	}
+	return p.pending()
+}
+
+// Clear ends the chat's calls that have not started, allowed or not, and
+// revokes its grants. Call it before erasing a chat. The ledger keeps the rows,
+// so that their IDs stay used. After an error nothing has changed.
+func (b *Broker) Clear(ctx context.Context, chat string) error {
+	if err := ctx.Err(); err != nil {
+		return fmt.Errorf("approval: the chat was not cleared: %w", err)
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	e := ending{at: b.now()}
+	for _, p := range b.parkedCalls(func(p *parked) bool { return p.chat == chat }) {
+		e.refuse(p, cancelled(cleared))
+	}
+	e.writes = append(e.writes, revokeGrants(chat, e.at)...)
+	if err := b.settle(e); err != nil {
+		return err
+	}
+	maps.DeleteFunc(b.grants, func(s scope, _ time.Time) bool { return s.chat == chat })
+	return nil
+}

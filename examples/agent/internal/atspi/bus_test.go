@@ -64,6 +64,7 @@ func TestAnOddApp(t *testing.T) {
 	export("/gone", "GetRole", failing("org.freedesktop.DBus.Error.UnknownObject"))
 	export("/roleless", "GetRole", failing("org.freedesktop.DBus.Error.UnknownMethod"))
 	export("/denied", "GetRole", failing("org.freedesktop.DBus.Error.AccessDenied"))
+	export("/list", "GetChildAtIndex", func(int32) (reference, *dbus.Error) { return registry, nil })
 	export(registry.Path, "GetChildren", func() ([]reference, *dbus.Error) {
 		return []reference{registry, own("/terminal"), own("/mistyped"), own("/failed"), own("/gone"), own("/roleless"), own("/denied")}, nil
 	})
@@ -77,6 +78,10 @@ func TestAnOddApp(t *testing.T) {
 	}
 	if nodes[0] != nil {
 		t.Error("an element of another process was not withheld")
+	}
+	inList := siblings(1, func(int) *node { return &node{bus: s.bus, ref: own("/list"), index: new(int32(0))} })[0]
+	if _, _, err := inList.Role(t.Context()); !errors.Is(err, errors.ErrUnsupported) {
+		t.Errorf("another process's element in a long list: got %v, want %v", err, errors.ErrUnsupported)
 	}
 	role, _, err := nodes[1].Role(t.Context())
 	if _, _, valueErr := nodes[1].Value(t.Context(), 300); role != secureField || !errors.Is(valueErr, errors.ErrUnsupported) {

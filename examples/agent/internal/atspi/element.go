@@ -36,15 +36,6 @@ func (e *element) has(iface string) bool { return slices.Contains(e.interfaces, 
 
 type extents struct{ X, Y, Width, Height int32 }
 
-func (n *node) fetch() {
-	defer close(n.fetched)
-	ctx, cancel := context.WithTimeout(context.Background(), fetchTimeout)
-	defer cancel()
-	if n.err = n.fetchOutline(ctx); n.err == nil && !n.element.hidden() {
-		n.err = n.fetchDetails(ctx)
-	}
-}
-
 // fetchOutline asks what every element is asked.
 func (n *node) fetchOutline(ctx context.Context) error {
 	var (
@@ -75,7 +66,7 @@ func (n *node) fetchOutline(ctx context.Context) error {
 		Identifier:  property[string](properties, "AccessibleId"),
 		Frame:       box.frame(),
 		Focused:     e.states.has(stateFocused),
-		Disabled:    !e.states.has(stateSensitive),
+		Disabled:    e.states != nil && !e.states.has(stateSensitive),
 		Writable:    e.has(editableText) && e.states.has(stateEditable),
 	}
 	switch {

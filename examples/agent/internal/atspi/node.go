@@ -27,6 +27,10 @@ type node struct {
 	ref  reference
 	next *node // sibling
 
+	// A child in a long list starts with its parent's ref and its own index, so
+	// that no one call of Children has to wait for a hundred replies.
+	index *int32
+
 	start   sync.Once
 	fetched chan struct{}
 	element element
@@ -36,15 +40,50 @@ type node struct {
 // newNodes withholds any child that is not the owner's. Through one, an app
 // that was approved could show another that was not.
 func newNodes(bus *dbus.Conn, owner string, refs []reference) []window.Node {
-	nodes := make([]window.Node, len(refs))
+	return siblings(len(refs), func(i int) *node {
+		if refs[i].Name != owner {
+			return nil
+		}
+		return &node{bus: bus, ref: refs[i]}
+	})
+}
+
+func siblings(count int, build func(i int) *node) []window.Node {
+	nodes := make([]window.Node, count)
 	var next *node
-	for i := len(refs) - 1; i >= 0; i-- {
-		if refs[i].Name == owner {
-			next = &node{bus: bus, ref: refs[i], next: next, fetched: make(chan struct{})}
-			nodes[i] = next
+	for i := count - 1; i >= 0; i-- {
+		if n := build(i); n != nil {
+			n.next, n.fetched = next, make(chan struct{})
+			nodes[i], next = n, n
 		}
 	}
 	return nodes
+}
+
+func (n *node) fetch() {
+	defer close(n.fetched)
+	ctx, cancel := context.WithTimeout(context.Background(), fetchTimeout)
+	defer cancel()
+	if n.index != nil {
+		n.err = n.fetchReference(ctx)
+	}
+	if n.err == nil {
+		n.err = n.fetchOutline(ctx)
+	}
+	if n.err == nil && !n.element.hidden() {
+		n.err = n.fetchDetails(ctx)
+	}
+}
+
+func (n *node) fetchReference(ctx context.Context) error {
+	owner := n.ref.Name
+	if err := n.send(ctx, accessible+".GetChildAtIndex", *n.index).store(&n.ref); err != nil {
+		return err
+	}
+	if n.ref.Name != owner {
+		return errors.ErrUnsupported // too late to withhold it, but it has no role to give
+	}
+	return nil
 }
 
 func (n *node) await(ctx context.Context) (element, error) {
@@ -86,20 +125,7 @@ func (n *node) Children(ctx context.Context, s window.Set, from, count int) ([]w
 	if len(e.children) == e.childCount {
 		return newNodes(n.bus, n.ref.Name, e.children[from:from+count]), e.childCount, nil
 	}
-	refs, err := n.childrenAt(ctx, from, count)
-	return newNodes(n.bus, n.ref.Name, refs), e.childCount, err
-}
-
-func (n *node) childrenAt(ctx context.Context, from, count int) ([]reference, error) {
-	replies := make([]reply, count)
-	for i := range replies {
-		replies[i] = n.send(ctx, accessible+".GetChildAtIndex", int32(from+i))
-	}
-	refs := make([]reference, count)
-	for i, reply := range replies {
-		if err := reply.store(&refs[i]); err != nil {
-			return nil, err
-		}
-	}
-	return refs, nil
+	return siblings(count, func(i int) *node {
+		return &node{bus: n.bus, ref: n.ref, index: new(int32(from + i))}
+	}), e.childCount, nil
 }

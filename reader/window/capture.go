@@ -18,7 +18,7 @@ import (
 func (r *Reader) Capture(ctx context.Context, shoot func(ctx context.Context, without []App) ([]byte, error)) ([]byte, error) {
 	switch {
 	case r.Source == nil:
-		return nil, failFor(ErrCaptureRefused, errNoSource)
+		return nil, unlisted(errNoSource)
 	case shoot == nil:
 		return nil, errors.New("window: Capture has nothing to take the picture with: pass a shoot function")
 	}
@@ -50,7 +50,7 @@ func (r *Reader) Capture(ctx context.Context, shoot func(ctx context.Context, wi
 func (r *Reader) privateApps(ctx context.Context) ([]App, error) {
 	apps, err := listApps(ctx, r.Source)
 	if err != nil {
-		return nil, failFor(ErrCaptureRefused, explain(err))
+		return nil, unlisted(explain(err))
 	}
 	var private []App
 	for _, app := range apps {
@@ -59,6 +59,10 @@ func (r *Reader) privateApps(ctx context.Context) ([]App, error) {
 		}
 	}
 	return private, nil
+}
+
+func unlisted(why error) error {
+	return &failure{ErrCaptureRefused, "the apps could not be listed: " + why.Error(), why}
 }
 
 // anyExposed reports a private app that is on screen and was not filtered out.

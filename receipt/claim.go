@@ -24,7 +24,7 @@ func (s *Store) find(ctx context.Context, tx *sql.Tx, c Command) (Receipt, error
 	}
 	var stored row
 	switch err := s.queryRow(ctx, tx, st, args...).Scan(stored.targets()...); {
-	case errors.Is(err, sql.ErrNoRows), lacks(err, "table") && s.neverInstalled(ctx, tx):
+	case errors.Is(err, sql.ErrNoRows), sqlite.Lacks(err, "table") && s.neverInstalled(ctx, tx):
 		return Receipt{}, ErrAbsent
 	case err != nil:
 		return Receipt{}, explain(ctx, err)

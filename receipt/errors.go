@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"strings"
 
 	"github.com/sendproof/sendproof/internal/sqlite"
 )
@@ -53,21 +52,15 @@ func unreadable(cause error) error {
 // explain turns the error of one of the store's own statements into one for the
 // caller. It returns nil for nil.
 func explain(ctx context.Context, err error) error {
-	switch code := sqlite.CodeOf(err).Primary(); {
+	switch {
 	case err == nil:
 		return nil
-	case code == sqlite.Corrupt, code == sqlite.NotADB, errors.Is(err, sqlite.ErrBadFormat), lacks(err, "table"), lacks(err, "column"):
+	case sqlite.IsDamage(err):
 		return unreadable(err)
-	case code == sqlite.ReadOnly:
+	case sqlite.CodeOf(err).Primary() == sqlite.ReadOnly:
 		return fmt.Errorf("%w (%w): check the file's permissions, and how it is opened", ErrReadOnly, err)
 	case errors.Is(err, sql.ErrTxDone) && ctx.Err() != nil:
 		err = ctx.Err() // which of the two database/sql reports is a matter of timing
 	}
 	return fmt.Errorf("receipt: %w", err)
-}
-
-// lacks reports whether err is about a missing table or column. SQLite has no
-// code for either.
-func lacks(err error, what string) bool {
-	return err != nil && (strings.Contains(err.Error(), "no such "+what) || strings.Contains(err.Error(), "has no "+what))
 }

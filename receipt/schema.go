@@ -11,9 +11,8 @@ import (
 )
 
 const (
-	component sqlite.Component = "receipt"
-	format                     = 1
-
+	component        = sqlite.Component("receipt")
+	format           = 1
 	ownTable, ownKey = "sendproof_chats", "id"
 )
 

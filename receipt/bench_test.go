@@ -38,16 +38,24 @@ func filled(t testing.TB, n int) *host {
 		_, err := tx.Exec("INSERT INTO sendproof_chats VALUES (?)", uuid("chat", i))
 		must(t, err)
 	}
-	must(t, tx.Commit())
-	const batch = 2000
-	for start := 0; start < n; start += batch {
-		tx := h.begin()
-		for i := start; i < start+batch; i++ {
-			_, err := h.Insert(context.Background(), tx, nth(i, n/perChat), receipt.Pointer{Epoch: "epoch-1", Seq: int64(i)})
-			must(t, err)
-		}
-		must(t, tx.Commit())
+	_, err := h.Insert(t.Context(), tx, nth(0, n/perChat), receipt.Pointer{Epoch: "epoch-1"})
+	must(t, err)
+	// Copying the store's first row is several times faster than Insert.
+	clone, err := tx.Prepare("INSERT INTO sendproof_receipts VALUES (NULL" + strings.Repeat(", ?", 13) + ")")
+	must(t, err)
+	row, targets := make([]any, 13), []any{new(int)}
+	for i := range row {
+		targets = append(targets, &row[i])
 	}
+	must(t, tx.QueryRow("SELECT * FROM sendproof_receipts").Scan(targets...))
+	const id, chat, position = 0, 2, 9
+	for i := 1; i < n; i++ {
+		row[id], row[chat], row[position] = uuid("op", i), uuid("chat", i%(n/perChat)), i
+		if _, err := clone.Exec(row...); err != nil {
+			t.Fatal(err)
+		}
+	}
+	must(t, tx.Commit())
 	must(t, h.Close())
 	h = openHost(t, h.path) // with the settings and the cache of any other store
 	h.db.SetMaxOpenConns(1)
@@ -172,12 +180,12 @@ func BenchmarkGrowth(b *testing.B) {
 			b.ReportMetric(bytesEach(large, many), "B/receipt")
 		})
 	}
-	compare("Lookup", 500, func(b *testing.B, h *host, stored int) {
+	compare("Lookup", 100, func(b *testing.B, h *host, stored int) {
 		if _, err := h.Lookup(context.Background(), nth(rand.N(stored), stored/perChat)); err != nil {
 			b.Fatal(err)
 		}
 	})
-	compare("DeleteChat", 5, func(b *testing.B, h *host, stored int) {
+	compare("DeleteChat", 1, func(b *testing.B, h *host, stored int) {
 		tx := h.begin()
 		_, err := tx.Exec("DELETE FROM sendproof_chats WHERE id = ?", uuid("chat", rand.N(stored/perChat)))
 		must(b, err)

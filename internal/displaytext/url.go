@@ -22,6 +22,9 @@ var (
 	bareHost = regexp.MustCompile(`^` + hostPattern + `[^\pL\pN]*$`) // a bracket or a comma may follow
 	password = regexp.MustCompile(`[\pL\pN._~%+-]*:.*@(` + hostPattern + `)`)
 
+	// What follows this colon is no port, so it is the start of a password.
+	unendedLogin = regexp.MustCompile(`(?:^|:)//([^/?#:\[]*:(?:\d*[^/?#@\d][^/?#@]*)?)(?:/|$)`)
+
 	// After these schemes, name@host is an address and not a password.
 	addressScheme = regexp.MustCompile(`^[^:]*\b(?i:mailto|sms|imessage|facetime|facetime-audio|sips?|xmpp):`)
 )
@@ -55,10 +58,11 @@ func scrubToken(token string) string {
 	if found == nil {
 		return token
 	}
-	start := found[0]
+	start, query := found[0], ""
 	if end := strings.IndexAny(token[start:], "?#"); end >= 0 {
-		token = token[:start+end]
+		token, query = token[:start+end], token[start+end:]
 	}
+	token = token[:start] + dropUnescapedLogin(token[start:], query)
 
 	parts := strings.Split(token, "/")
 	first := strings.Count(token[:start], "/") // the part in which the URL starts
@@ -75,6 +79,24 @@ func scrubToken(token string) string {
 		}
 	}
 	return strings.Join(parts, "/")
+}
+
+// dropUnescapedLogin removes a login whose password holds a bare /, ? or #, as
+// generated ones do. If the login ends in what was cut as the query, the host
+// goes too, since it cannot be told from a part of a real query.
+func dropUnescapedLogin(url, query string) string {
+	found := unendedLogin.FindStringSubmatchIndex(url)
+	if found == nil {
+		return url
+	}
+	login, firstSlash := found[2], found[3]
+	if at := strings.LastIndexByte(url, '@'); at > firstSlash {
+		return url[:login] + url[at+1:]
+	}
+	if strings.Contains(query, "@") {
+		return url[:login] + "…"
+	}
+	return url
 }
 
 func dropPassword(part string) string {

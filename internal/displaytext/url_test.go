@@ -3,6 +3,7 @@ package displaytext_test
 import (
 	"strings"
 	"testing"
+	"unicode"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -38,6 +39,14 @@ func TestRedactScrubsURLs(t *testing.T) {
 
 		{"a login", "https://ann:pw@example.com/a", "https://example.com/a"},
 		{"a password with an at sign", "ftp://ann:p@w@intranet", "ftp://intranet"},
+		{"a password with a slash", "postgres://ann:p/w@db/app?ssl=a@b", "postgres://db/app"},
+		{"a password that starts with a slash", "redis://:/pw@example.com", "redis://example.com"},
+		{"a password with a slash after an address", "imap://ann@example.org:1p/w@example.com", "imap://example.com"},
+		{"a password with a hash", "https://ann:p#w@example.com/a", "https://…"},
+		{"a password with a slash and a question mark", "https://ann:p/w?x@example.com/a", "https://…"},
+		{"a login before a path with an at sign", "https://ann:pw@example.com/@bob", "https://example.com/@bob"},
+		{"a port is no password", "http://web:3000?to=ann@example.com", "http://web:3000"},
+		{"nor is anything with no at sign", "myapp://open:item?id=1", "myapp://open:item"},
 		{"a token as the name", "https://token@example.com", "https://example.com"},
 		{"a login with no scheme", "(ann:pw@example.com/a)", "(example.com/a)"},
 		{"a login of digits", "123:456@192.0.2.1/", "192.0.2.1/"},
@@ -72,6 +81,8 @@ func TestRedactLeavesOtherTextAlone(t *testing.T) {
 		"a slash inside a word":       "and/or?",
 		"an email address":            "ann@example.com",
 		"a profile":                   "https://example.com/@ann",
+		"a profile behind a port":     "https://example.com:8443/@ann@example.org",
+		"a profile at an IPv6 host":   "https://[::1]/@ann",
 		"a joiner in a harmless URL":  "example.com/می\u200Cروم",
 		"15 letters and digits":       "example.com/" + strings.Repeat("é", 14) + "1",
 		"31 letters":                  "example.com/" + strings.Repeat("a", 31),
@@ -87,4 +98,31 @@ func TestRedactLeavesOtherTextAlone(t *testing.T) {
 			}
 		})
 	}
+}
+
+// FuzzRedact hides a secret in each part of a URL that can hold one, among any
+// other text.
+func FuzzRedact(f *testing.F) {
+	for _, seed := range []string{"", "a", "/", "?", "#", ":", "://", "[", "\u200D", "\xff"} {
+		f.Add(seed, seed)
+	}
+	f.Fuzz(func(t *testing.T, around, inside string) {
+		const secret = "☃"
+		inside = strings.Join(strings.Fields(displaytext.Clean(inside)), "")
+		if strings.Contains(displaytext.Clean(around), secret) || strings.Contains(inside, secret) {
+			t.Skip("the text holds the secret")
+		}
+		urls := []string{
+			around + "example.com/" + inside + "?" + secret + inside,
+			around + "x:y" + inside + "#" + inside + secret,
+			around + " https://example.com/" + strings.Repeat("a1", 8) + secret + strings.ReplaceAll(inside, "@", ""),
+			around + " https://ann:" + secret + strings.ReplaceAll(inside, "@", "") + secret + "@example.com/",
+		}
+		for _, url := range urls {
+			got := displaytext.Redact(url + " " + around)
+			if strings.Contains(got.Shown, secret) || strings.ContainsFunc(got.Shown, unicode.IsControl) {
+				t.Errorf("%q is shown as %q", url, got.Shown)
+			}
+		}
+	})
 }

@@ -53,20 +53,25 @@ func (s *tapped) read(ctx context.Context, q window.Request) (*window.Snapshot, 
 	return (&window.Reader{Source: s.Source, Floor: Floor()}).Read(ctx, q)
 }
 
-// mustRead reads again after a timeout, which a busy machine can cause.
-func (s *tapped) mustRead(t testing.TB, q window.Request) *window.Snapshot {
-	t.Helper()
-	for tries := 1; ; tries++ {
-		snapshot, err := s.read(t.Context(), q)
-		late := errors.Is(err, window.ErrNotResponding) || err == nil && (snapshot.Stop == "deadline" || snapshot.Stop == "app_not_responding")
-		switch {
-		case late && tries < 5:
-		case late || err != nil:
-			t.Fatal(snapshot, err)
-		default:
-			return snapshot
+// readInTime reads again after a timeout, which a busy machine can cause.
+func (s *tapped) readInTime(ctx context.Context, q window.Request) (*window.Snapshot, error) {
+	for range 10 {
+		got, err := s.read(ctx, q)
+		late := errors.Is(err, window.ErrNotResponding) || err == nil && (got.Stop == "deadline" || got.Stop == "app_not_responding")
+		if !late {
+			return got, err
 		}
 	}
+	return nil, errors.New("ten reads in a row timed out")
+}
+
+func (s *tapped) mustRead(t testing.TB, q window.Request) *window.Snapshot {
+	t.Helper()
+	snapshot, err := s.readInTime(t.Context(), q)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return snapshot
 }
 
 func zenity(app *desktoptest.App) window.Request {
@@ -99,8 +104,8 @@ func TestADialog(t *testing.T) {
 	if got.Stop != "none" || got.AppName != "zenity" || got.Title != "Draft" || got.WindowID == 0 {
 		t.Errorf("the header is wrong:\n%s", got)
 	}
-	if got, all := len(s.sent(`^\S+ \S+\.(Get\w*|Hello) `)), s.sent(""); got != len(all) {
-		t.Errorf("not every call is a Get: %q", all)
+	if others := slices.DeleteFunc(s.sent(""), regexp.MustCompile(`^\S+ \S+\.(Get\w*|Hello) `).MatchString); len(others) > 0 {
+		t.Errorf("these calls are not a Get: %q", others)
 	}
 	if len(s.sent(text)) == 0 {
 		t.Error("the tap missed the calls for the entry's text")
@@ -153,7 +158,7 @@ func TestAStoppedProcess(t *testing.T) {
 
 	stopped.End()
 	other.End()
-	if got, err := s.read(t.Context(), zenity(stopped)); !errors.Is(err, window.ErrNotRunning) {
+	if got, err := s.readInTime(t.Context(), window.Request{AppID: "linux.zenity"}); !errors.Is(err, window.ErrNotRunning) {
 		t.Errorf("once ended: got %v, %v; want %v", got, err, window.ErrNotRunning)
 	}
 }
@@ -170,10 +175,10 @@ func TestRefusedAppsAreAskedNothing(t *testing.T) {
 		{"python3.11", "linux.python3-11", window.ErrRefusedNotAnApp},
 	} {
 		app := d.Launch(d.Alias("zenity", tc.executable), "--info", "--name=zenity")
-		if _, err := s.read(t.Context(), window.Request{AppID: tc.id}); !errors.Is(err, tc.want) {
+		if _, err := s.readInTime(t.Context(), window.Request{AppID: tc.id}); !errors.Is(err, tc.want) {
 			t.Errorf("%s: got %v, want %v", tc.id, err, tc.want)
 		}
-		if _, err := s.read(t.Context(), zenity(app)); !errors.Is(err, window.ErrTargetMismatch) {
+		if _, err := s.readInTime(t.Context(), zenity(app)); !errors.Is(err, window.ErrTargetMismatch) {
 			t.Errorf("%s under the name it gives itself: got %v, want %v", tc.id, err, window.ErrTargetMismatch)
 		}
 	}

@@ -30,10 +30,11 @@ var (
 	notInID = regexp.MustCompile(`[^a-z0-9-]`)
 
 	// An interpreter runs any number of programs, so to approve it would be
-	// to approve them all. A version may follow its name.
-	interpreter = regexp.MustCompile(`^(?:(?:python|pypy|perl|ruby|node|nodejs|deno|bun|electron|gjs|gjs-console|cjs|cjs-console` +
+	// to approve them all. A version may follow its name. Flatpak's proxy is
+	// shared likewise: it joins the bus for each sandboxed app, even a refused one.
+	shared = regexp.MustCompile(`^(?:(?:python|platform-python|pypy|perl|ruby|node|nodejs|deno|bun|electron|gjs|gjs-console|cjs|cjs-console` +
 		`|java|mono|mono-sgen|dotnet|lua|luajit|php|guile|racket|tclsh|wish|qml|qmlscene|sh|bash|dash|zsh)` +
-		`(?:-?[0-9][0-9a-z-]*)?|wine(?:64)?(?:-preloader)?|ld-.*)$`)
+		`(?:-?[0-9][0-9a-z-]*)?|wine(?:64)?(?:-preloader)?|ld-.*|xdg-dbus-proxy|flatpak-dbus-proxy)$`)
 )
 
 // identify goes by the executable, because a process chooses its own name.
@@ -49,5 +50,5 @@ func appOf(pid int, executable string) window.App {
 	// The kernel adds this once the file is replaced, as by an upgrade.
 	name := path.Base(strings.TrimSuffix(executable, " (deleted)"))
 	slug := notInID.ReplaceAllString(strings.ToLower(name), "-")
-	return window.App{ID: idPrefix + slug, Name: name, PID: pid, Application: !interpreter.MatchString(slug), OnScreen: true}
+	return window.App{ID: idPrefix + slug, Name: name, PID: pid, Application: !shared.MatchString(slug), OnScreen: true}
 }

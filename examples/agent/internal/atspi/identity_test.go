@@ -2,6 +2,7 @@ package atspi
 
 import (
 	"errors"
+	"strings"
 	"testing"
 
 	"github.com/sendproof/sendproof/reader/window"
@@ -21,6 +22,9 @@ func TestIdentity(t *testing.T) {
 		{"/usr/bin/python3.11", "linux.python3-11", false, false},
 		{"/usr/bin/gjs-console", "linux.gjs-console", false, false},
 		{"/usr/lib/ld-linux-x86-64.so.2", "linux.ld-linux-x86-64-so-2", false, false},
+		{"/usr/libexec/platform-python3.6", "linux.platform-python3-6", false, false},
+		{"/usr/bin/xdg-dbus-proxy", "linux.xdg-dbus-proxy", false, false},
+		{"/usr/libexec/flatpak-dbus-proxy", "linux.flatpak-dbus-proxy", false, false},
 		{"/usr/bin/shotwell", "linux.shotwell", true, false},
 	} {
 		app := appOf(1, tc.executable)
@@ -34,5 +38,18 @@ func TestIdentity(t *testing.T) {
 func TestAProcessThatCannotBeInspectedHasNoID(t *testing.T) {
 	if got, want := identify(1<<30), (window.App{PID: 1 << 30}); got != want {
 		t.Errorf("got %+v, want %+v", got, want)
+	}
+}
+
+func TestEveryListedAppIsRefused(t *testing.T) {
+	floor := Floor()
+	if got, want := len(floor.Refused), 23; got != want {
+		t.Errorf("the list has %d entries, want %d", got, want)
+	}
+	for _, entry := range floor.Refused {
+		executable := strings.TrimSuffix(strings.TrimPrefix(entry, idPrefix), "*")
+		if _, err := floor.Check(appOf(1, executable).ID); !errors.Is(err, window.ErrRefusedApp) {
+			t.Errorf("%s: got %v, want %v", executable, err, window.ErrRefusedApp)
+		}
 	}
 }

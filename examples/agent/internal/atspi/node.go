@@ -16,8 +16,9 @@ const (
 	// waiting for the bus. So asking about one also starts on its next siblings.
 	lookAhead = 8
 
-	// Such a fetch outlives the call that started it, but not by more than this.
-	fetchTimeout = time.Second
+	// Such a fetch outlives the call that started it. This ends it if the app
+	// never answers, and is longer than any caller is expected to wait.
+	fetchTimeout = 10 * time.Second
 )
 
 // A node is an element as it was when it was fetched. Each call of Windows or

@@ -48,7 +48,7 @@ func connect(ctx context.Context, sessionBus string, options ...dbus.ConnOption)
 	}
 	bus, err := dial(ctx, address, options...)
 	if err != nil {
-		return nil, fmt.Errorf("atspi: connect to the accessibility bus: %w", err)
+		return nil, fmt.Errorf("atspi: connect to the accessibility bus: %w: run as the desktop's user, outside any sandbox", err)
 	}
 	return &Source{bus}, nil
 }

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"syscall"
 
 	"github.com/godbus/dbus/v5"
 )
@@ -41,6 +42,9 @@ func (d *Desktop) Alias(program, name string) string {
 	executable, err := os.ReadFile(find(d.t, program))
 	check(d.t, err)
 	path := filepath.Join(d.dir, name)
+	// A process forked meanwhile would hold the copy open, and it could not run.
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
 	check(d.t, os.WriteFile(path, executable, 0o700))
 	return path
 }

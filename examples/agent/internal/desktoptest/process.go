@@ -1,6 +1,7 @@
 package desktoptest
 
 import (
+	"bytes"
 	"fmt"
 	"os"
 	"os/exec"
@@ -12,23 +13,20 @@ import (
 type process struct {
 	t      testing.TB
 	cmd    *exec.Cmd
-	log    string
+	output bytes.Buffer
 	exited chan struct{}
 }
 
 func (d *Desktop) start(path string, args []string, files ...*os.File) *process {
 	d.t.Helper()
-	log, err := os.CreateTemp(d.dir, "log")
-	check(d.t, err)
-	defer log.Close()
-
 	cmd := exec.Command(path, args...)
+	p := &process{t: d.t, cmd: cmd, exited: make(chan struct{})}
 	cmd.Env, cmd.Dir, cmd.ExtraFiles = d.env, d.dir, files
-	cmd.Stdout, cmd.Stderr = log, log
 	cmd.SysProcAttr = ownGroup()
+	// Its children inherit the pipe, so Wait waits for them too.
+	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = &p.output, &p.output, patience
 	check(d.t, cmd.Start())
 
-	p := &process{t: d.t, cmd: cmd, log: log.Name(), exited: make(chan struct{})}
 	go func() {
 		_ = cmd.Wait() // it ends by a signal
 		close(p.exited)
@@ -73,6 +71,6 @@ func (p *process) await(what string, done func() bool) {
 
 func (p *process) fatalf(format string, args ...any) {
 	p.t.Helper()
-	output, _ := os.ReadFile(p.log) // only to help with the failure
-	p.t.Fatalf("%s %s; it wrote:\n%s", p.cmd.Path, fmt.Sprintf(format, args...), output)
+	p.end() // its output is written until then
+	p.t.Fatalf("%s %s; it wrote:\n%s", p.cmd.Path, fmt.Sprintf(format, args...), &p.output)
 }

@@ -2,6 +2,7 @@ package window_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 )
@@ -31,4 +32,18 @@ func BenchmarkTreeSize(b *testing.B) {
 	b.ReportMetric(took[0].Seconds()*1e3/float64(b.N), "ms/10k")
 	b.ReportMetric(took[1].Seconds()*1e3/float64(b.N), "ms/1M")
 	b.ReportMetric(float64(took[1])/float64(took[0]), "ratio")
+}
+
+// BenchmarkFullestWindow reads and prints all that the limits allow: 400
+// elements, each with 300 characters of URLs in its label and in its value.
+func BenchmarkFullestWindow(b *testing.B) {
+	urls := strings.Repeat("é.é:é/", 50)
+	full := group(times(200, func(int) *node { return text(urls).titled(urls) })...)
+	d := showing(win("Draft", full, full))
+	b.ReportAllocs()
+	for b.Loop() {
+		if s := mustRead(b, d); len(s.Elements) != 400 || s.Cut(0, "search") == "" {
+			b.Fatalf("read %d elements, want 400", len(s.Elements))
+		}
+	}
 }

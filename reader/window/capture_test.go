@@ -3,7 +3,9 @@ package window_test
 import (
 	"context"
 	"errors"
+	"io/fs"
 	"os"
+	"strings"
 	"testing"
 
 	"github.com/sendproof/sendproof/reader/window"
@@ -75,5 +77,14 @@ func TestCaptureNeedsASourceAndACamera(t *testing.T) {
 	}
 	if _, err := (&window.Reader{Source: showing()}).Capture(t.Context(), nil); err == nil {
 		t.Error("with no function: got no error")
+	}
+}
+
+func TestCaptureSaysWhyTheAppsCouldNotBeListed(t *testing.T) {
+	r := window.Reader{Source: showing().hooked(on("Apps", failing(fs.ErrPermission)))}
+	_, err := r.Capture(t.Context(), func(context.Context, []window.App) ([]byte, error) { return nil, nil })
+	same(t, "outcome", outcome(nil, err), "error capture_refused")
+	if !errors.Is(err, window.ErrNotGranted) || !strings.Contains(err.Error(), "allow this program") {
+		t.Errorf("got %v, want the cause and its remedy", err)
 	}
 }

@@ -76,6 +76,7 @@ func TestElementLine(t *testing.T) {
 		{"the longest texts", text(x300).titled(x300), `AXStaticText label="` + x300 + `" value="` + x300 + `"`},
 		{"a label that is too long", group().titled(x300 + "x").described("d"), `AXGroup label_chars=301`},
 		{"a value that is too long", group().valued(x300 + "x"), `AXGroup value_chars=301`},
+		{"texts of ten times the limit", text(strings.Repeat(x300, 10)).titled(strings.Repeat(x300, 10)), `AXStaticText label_chars=3000 value_chars=3000`},
 		{"a value that was not fetched", &node{role: "AXTextArea", chars: 5000}, `AXTextArea value_chars=5000`},
 		{"a value longer than the app admits", &node{role: "AXTextArea", value: x300 + "x", chars: 1}, `AXTextArea value_chars=301`},
 		{"a URL in a label", el("AXLink").titled("example.com/a?t=s"), `AXLink label="example.com/a" redacted`},

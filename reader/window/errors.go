@@ -102,7 +102,10 @@ func fail(code Code) error { return &failure{code: code} }
 
 // failFor wraps cause, whose text may be the app's and is treated as such.
 func failFor(code Code, cause error) error {
-	return &failure{code, displaytext.Quote(displaytext.Redact(cause.Error()).Shown), cause}
+	text := displaytext.Redact(cause.Error())
+	var f fields
+	f.text("cause", text.Shown, text.LeftOut)
+	return &failure{code, f.String(), cause}
 }
 
 // explain gives an error of the Source its Code.

@@ -54,6 +54,23 @@ func ExampleSnapshot_Cut() {
 	// [AXSecureTextField label="Password" secure fp=0bd393f7 ref=n:AXSecureTextField:"Password"]
 }
 
+func ExampleSnapshot_Find() {
+	reader := &window.Reader{Source: exampleSource()}
+	newer, err := reader.Read(context.Background(), window.Request{AppID: "com.example.notes"})
+	if err != nil {
+		log.Fatal(err)
+	}
+
+	// The model names an element by the ref and fp of a line that it saw earlier.
+	element, err := newer.Find("a:body", "53ca883e")
+	fmt.Println(element.Label, err)
+	_, err = newer.Find("a:body", "0a1b2c3d")
+	fmt.Println(errors.Is(err, window.ErrStaleRef))
+	// Output:
+	// Body <nil>
+	// true
+}
+
 func ExampleFloor_Check() {
 	floor := window.Floor{Own: []string{"com.example.agent*"}}
 

@@ -22,6 +22,7 @@ func TestCheck(t *testing.T) {
 		{"padding and case", " \tCom.Example.My-App2\n", "com.example.my-app2", nil},
 		{"255 bytes", " " + longest, longest, nil},
 		{"256 bytes", longest + "b", "", window.ErrInvalidID},
+		{"2,550 bytes", strings.Repeat(longest, 10), "", window.ErrInvalidID},
 		{"nothing", "", "", window.ErrInvalidID},
 		{"one part", "notes", "", window.ErrInvalidID},
 		{"an empty part", "com..notes", "", window.ErrInvalidID},

@@ -115,6 +115,7 @@ func TestFindingTheSelectedRow(t *testing.T) {
 		{"400 elements", []*node{sound(), group(blanks(199)...), group(blanks(198)...)}, allowed},
 		{"401 elements", []*node{sound(), group(blanks(199)...), group(blanks(199)...)}, unknown},
 		{"401 children", append([]*node{sound()}, blanks(400)...), unknown},
+		{"4,000 children", append([]*node{sound()}, blanks(4000)...), unknown},
 		{"a name in a label", []*node{sidebar(el("AXRow").described("Sound"))}, allowed},
 		{"the third selected row", []*node{sidebar(row("Sound"), row("x"), row("VPN"))}, sensitive},
 		{"the fourth selected row", []*node{sidebar(row("Sound"), row("x"), row("x"), row("VPN"))}, allowed},
@@ -154,6 +155,7 @@ func TestEveryWindowIsGuarded(t *testing.T) {
 		{"sensitive outranks unknown", []*node{win("x"), pane("VPN", "VPN")}, sensitive},
 		{"50 windows", slices.Repeat([]*node{sound}, 50), allowed},
 		{"51 windows", slices.Repeat([]*node{sound}, 51), unknown},
+		{"500 windows", slices.Repeat([]*node{sound}, 500), unknown},
 	} {
 		t.Run(tc.name, func(t *testing.T) {
 			same(t, "outcome", readSettings(t.Context(), settings(tc.windows...), window.Panes{}), tc.want)

@@ -105,3 +105,10 @@ func TestErrorsOfTheSource(t *testing.T) {
 func TestAReaderNeedsASource(t *testing.T) {
 	same(t, "outcome", outcome(readNotes(t.Context(), nil)), "error source_failed")
 }
+
+func TestALongErrorOfTheSourceIsLeftOut(t *testing.T) {
+	_, err := readNotes(t.Context(), showing().hooked(on("Windows", failing(errors.New(strings.Repeat("x", 301))))))
+	if !strings.HasSuffix(fmt.Sprint(err), "(cause_chars=301)") {
+		t.Errorf("got %v, want only the length of its cause", err)
+	}
+}

@@ -51,6 +51,11 @@ func TestLimits(t *testing.T) {
 		{"a withheld child", 0, []*node{nil, text("v")}, tally{"child_limit", 1, 1, 1}},
 		{"a cut branch outranks omitted children", 0, append(blanks(200), nest(13, "AXRow")), tally{"depth_limit", 12, 212, 1}},
 		{"an early end outranks a cut branch", 13, []*node{nest(13, "AXRow"), text("v"), text("v")}, tally{"node_limit", 13, 14, 0}},
+		{"4,000 elements", 4000, slices.Repeat(full(), 10), tally{"node_limit", 400, 402, 0}},
+		{"20,000 nodes to visit", 0, slices.Repeat(maze(), 10), tally{"visit_limit", 0, 2000, 0}},
+		{"depth 120", 0, []*node{nest(120, "AXRow")}, tally{"depth_limit", 12, 13, 0}},
+		{"640 levels in all", 0, []*node{nest(640, "AXGroup")}, tally{"depth_limit", 0, 64, 0}},
+		{"2,000 children", 0, buttons(2000), tally{"child_limit", 200, 200, 1800}},
 		{"a list that holds itself", 0, []*node{loop}, tally{"depth_limit", 12, 13, 0}},
 		{"a wrapper that holds itself twice", 0, []*node{fork}, tally{"visit_limit", 0, 2000, 0}},
 	} {

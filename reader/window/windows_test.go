@@ -84,3 +84,13 @@ func TestAnAppThatCannotListWindows(t *testing.T) {
 		same(t, cause.Error(), outcome(readNotes(t.Context(), showing().hooked(on("Windows", failing(cause))))), want)
 	}
 }
+
+func TestWindowsPastTheLimitAreAskedNothing(t *testing.T) {
+	var calls []string
+	windows := manyWindows(500)
+	for _, w := range windows[50:] {
+		w.hooked(record(&calls))
+	}
+	same(t, "window", mustRead(t, showing(windows...)).WindowID, 1)
+	same(t, "calls", calls, nil)
+}

@@ -31,6 +31,13 @@ func TestOtherToolsBugs(t *testing.T) {
 		// github.com/openclaw/imsg/pull/264
 		{name: "end marker inside the text", message: to("a\u2184b"), during: stores("a\u2184b"), want: isDelivered.early()},
 
+		// github.com/openclaw/imsg/issues/90
+		{name: "ghost row of a group", message: toGroup, before: func(s stage) { s.group("any") }, want: noRow.wholeWindow(),
+			during: func(s stage) {
+				s.Exec(`INSERT INTO handle (ROWID, id, service) VALUES (900, 'chat5550100', 'SMS');
+					UPDATE message SET handle_id = 900, text = NULL, attributedBody = NULL WHERE ROWID = ?`, s.Row(mt.Row{State: smsSent}))
+			}},
+
 		// github.com/anthropics/claude-plugins-official/issues/1267
 		{name: "the link to the chat comes a tick late", want: isDelivered.after(4), during: func(s stage) {
 			row := mt.Row{Text: "hi", State: delivered}
@@ -58,6 +65,15 @@ func TestOtherToolsBugs(t *testing.T) {
 		// github.com/anthropics/claude-plugins-official/issues/1024
 		{name: "curled quote and variation selector", message: to("it's 👍"), during: stores("it’s 👍\uFE0F"), want: isDelivered.early()},
 		{name: "another emoji", message: to("it's 👍"), during: stores("it’s 👎\uFE0F"), want: noRow.wholeWindow()},
+
+		// github.com/openclaw/imsg/pull/181
+		{name: "one message, two rows", message: linked, script: split(at(0, delivered), at(0, delivered)), want: isDelivered.early()},
+		{name: "the words without the link", message: linked, during: stores("see"),
+			want: noRow.wholeWindow().with(half(confirm.WordsHalf, noRow))},
+
+		// github.com/openclaw/imsg/issues/110
+		{name: "a file fails after success", message: withFiles("", "/tmp/a.png"), script: mt.FileFailed(),
+			want: fileFailed.wholeWindow().with(file(0, fileFailed))},
 
 		// github.com/mautrix/imessage/pull/231
 		{name: "any is not a service", want: isDelivered.early(), during: func(s stage) { s.say("hi", delivered) },

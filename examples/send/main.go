@@ -1,0 +1,92 @@
+// Send sends one message through Apple Messages, at most once, and tells what
+// became of it. It needs a Mac. Run it with -h for its usage.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"github.com/sendproof/sendproof/confirm"
+	"github.com/sendproof/sendproof/confirm/outbox"
+	"github.com/sendproof/sendproof/examples/internal/applescript"
+	"github.com/sendproof/sendproof/examples/internal/cli"
+	"github.com/sendproof/sendproof/reader"
+	"github.com/sendproof/sendproof/receipt"
+)
+
+// A command line has no conversations, so all entries belong to one chat.
+const chat = "send"
+
+// A command is one run's surroundings.
+type command struct {
+	stdout, stderr io.Writer
+	terminal       bool          // somebody is watching stderr
+	clock          confirm.Clock // nil: the computer's
+}
+
+func main() {
+	info, err := os.Stderr.Stat()
+	c := command{stdout: os.Stdout, stderr: os.Stderr, terminal: err == nil && info.Mode()&os.ModeCharDevice != 0}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	exit := c.run(ctx, os.Args[1:])
+	stop()
+	os.Exit(int(exit))
+}
+
+func (c command) run(ctx context.Context, args []string) cli.Exit {
+	o, err := parse(args, c.stderr)
+	if err != nil {
+		return cli.ParseExit(err)
+	}
+	entry, err := c.send(ctx, o)
+	return c.report(o, entry, err)
+}
+
+func (c command) send(ctx context.Context, o options) (outbox.Entry, error) {
+	if err := applescript.Available(); err != nil {
+		return outbox.Entry{}, fmt.Errorf("%w. To see the library work without one, try: go run ./examples/demo", err)
+	}
+	if err := os.MkdirAll(filepath.Dir(o.store), 0o700); err != nil {
+		return outbox.Entry{}, fmt.Errorf("%w: give another -store", err)
+	}
+	store, err := receipt.Open(ctx, o.store)
+	if err != nil {
+		return outbox.Entry{}, err
+	}
+	defer store.Close()
+	if err := store.PutChat(ctx, chat); err != nil {
+		return outbox.Entry{}, err
+	}
+	history := reader.New(o.history)
+	defer history.Close()
+
+	checker := &confirm.Checker{History: history, Clock: c.clock}
+	if c.terminal {
+		checker.Progress = func(_ context.Context, r confirm.Result) { fmt.Fprintln(c.stderr, r.Summary()) }
+	}
+	box, err := outbox.New(ctx, store, checker, unambiguous(history, o.sender.Send), outbox.Options{})
+	if err != nil {
+		return outbox.Entry{}, err
+	}
+	return box.Send(ctx, o.request)
+}
+
+// unambiguous refuses a recipient that matches two stored numbers. As part of
+// the sender it does not get in the way of a retry, which only asks.
+func unambiguous(history *reader.Reader, send confirm.SendFunc) confirm.SendFunc {
+	return func(ctx context.Context, m confirm.Message) error {
+		_, err := history.Resolve(ctx, reader.Target{To: m.To, Group: m.Group})
+		if ambiguous, ok := errors.AsType[*reader.AmbiguousError](err); ok {
+			return fmt.Errorf("%w: %w: %s", confirm.ErrNotSent, confirm.ErrAmbiguousRecipient, strings.Join(ambiguous.Choices, " or "))
+		}
+		// There may be no chat yet, and the check reports an unreadable history.
+		return send(ctx, m)
+	}
+}

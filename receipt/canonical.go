@@ -20,102 +20,133 @@ var (
 	errTooDeep     = invalid("the request is nested more than %d levels deep: flatten it", maxDepth)
 )
 
-// canonical rewrites valid JSON as RFC 8785 does, except that numbers stay as
-// they are written: the RFC rounds them to 53 bits. Its output is hashed and
-// stored, so it must never change.
-func canonical(valid []byte) ([]byte, error) {
-	// The decoder would turn both of these into U+FFFD.
-	if !utf8.Valid(valid) {
+// canonical rewrites what json.Marshal returned, which is valid and has no
+// spacing, as RFC 8785 does. Numbers alone stay as they are written: the RFC
+// rounds them to 53 bits. The result is hashed and stored, so it must never change.
+func canonical(marshaled []byte) ([]byte, error) {
+	// Decoding a string would turn both of these into U+FFFD.
+	if !utf8.Valid(marshaled) {
 		return nil, errNotUTF8
 	}
-	if hasLoneSurrogate(valid) {
+	if hasLoneSurrogate(marshaled) {
 		return nil, errSurrogate
 	}
-	d := json.NewDecoder(bytes.NewReader(valid))
-	d.UseNumber()
-	root, err := parse(d, 0)
-	if err != nil {
-		return nil, err
-	}
-	return root.appendTo(nil), nil
+	w := rewriter{in: marshaled, out: make([]byte, 0, len(marshaled))}
+	err := w.value(0)
+	return w.out, err
 }
 
-// A node is a JSON value. An array's or object's members are in canonical order.
-type node struct {
-	key     string     // in an object
-	token   json.Token // a scalar, or the opening bracket
-	members []node
+// A rewriter moves JSON from in to out. It builds no tree, which for a long
+// array of digits would take many times the memory of the text.
+type rewriter struct{ in, out, scratch []byte }
+
+// A member is a key with its value, and their place in the output.
+type member struct {
+	key        []uint16
+	start, end int
 }
 
-func parse(d *json.Decoder, depth int) (n node, err error) {
-	if n.token, err = d.Token(); err != nil {
-		return n, err
+func (w *rewriter) keep(n int) { w.out, w.in = append(w.out, w.in[:n]...), w.in[n:] }
+
+func (w *rewriter) value(depth int) error {
+	switch first := w.in[0]; {
+	case first == '"':
+		_, err := w.text()
+		return err
+	case first != '[' && first != '{':
+		w.literal()
+		return nil
+	case depth == maxDepth:
+		return errTooDeep
+	case first == '[':
+		return w.list(']', func() error { return w.value(depth + 1) })
 	}
-	bracket, nests := n.token.(json.Delim)
-	if !nests {
-		return n, nil
-	}
-	if depth == maxDepth {
-		return n, errTooDeep
-	}
-	for d.More() {
-		var key json.Token
-		if bracket == '{' {
-			if key, err = d.Token(); err != nil {
-				return n, err
-			}
-		}
-		member, err := parse(d, depth+1)
-		if err != nil {
-			return n, err
-		}
-		member.key, _ = key.(string)
-		n.members = append(n.members, member)
-	}
-	if bracket == '{' {
-		slices.SortFunc(n.members, func(a, b node) int {
-			return slices.Compare(utf16.Encode([]rune(a.key)), utf16.Encode([]rune(b.key)))
-		})
-		for i := 1; i < len(n.members); i++ {
-			if n.members[i].key == n.members[i-1].key {
-				return n, errRepeatedKey
-			}
-		}
-	}
-	_, err = d.Token()
-	return n, err
+	return w.object(depth)
 }
 
-func (n node) appendTo(b []byte) []byte {
-	switch token := n.token.(type) {
-	case nil:
-		return append(b, "null"...)
-	case string:
-		return appendString(b, token)
-	case json.Delim:
-		b = append(b, byte(token))
-		for i, member := range n.members {
-			if i > 0 {
-				b = append(b, ',')
-			}
-			if token == '{' {
-				b = append(appendString(b, member.key), ':')
-			}
-			b = member.appendTo(b)
-		}
-		if token == '{' {
-			return append(b, '}')
-		}
-		return append(b, ']')
-	default: // a bool or a json.Number
-		return fmt.Append(b, token)
+// literal moves a number, true, false or null.
+func (w *rewriter) literal() {
+	end := bytes.IndexAny(w.in, ",]}")
+	if end == -1 {
+		end = len(w.in)
 	}
+	w.keep(end)
 }
 
-func appendString(b []byte, s string) []byte {
+// list moves the brackets and commas, and calls item for what is between them.
+func (w *rewriter) list(closing byte, item func() error) error {
+	for w.keep(1); w.in[0] != closing; {
+		if err := item(); err != nil {
+			return err
+		}
+		if w.in[0] == ',' {
+			w.keep(1)
+		}
+	}
+	w.keep(1)
+	return nil
+}
+
+func (w *rewriter) object(depth int) error {
+	var members []member
+	err := w.list('}', func() error {
+		start := len(w.out)
+		key, err := w.text()
+		if err == nil {
+			w.keep(len(":"))
+			err = w.value(depth + 1)
+		}
+		members = append(members, member{utf16.Encode(bytes.Runes(key)), start, len(w.out)})
+		return err
+	})
+	if err != nil || len(members) == 0 {
+		return err
+	}
+	return w.sort(members)
+}
+
+// sort puts the members that were just written into the order of their keys.
+func (w *rewriter) sort(members []member) error {
+	start := members[0].start
+	slices.SortFunc(members, func(a, b member) int { return slices.Compare(a.key, b.key) })
+	w.scratch = w.scratch[:0]
+	for i, m := range members {
+		if i > 0 {
+			if slices.Equal(m.key, members[i-1].key) {
+				return errRepeatedKey
+			}
+			w.scratch = append(w.scratch, ',')
+		}
+		w.scratch = append(w.scratch, w.out[m.start:m.end]...)
+	}
+	copy(w.out[start:], w.scratch)
+	return nil
+}
+
+// text moves a string, and returns what it says.
+func (w *rewriter) text() ([]byte, error) {
+	end, escaped := 1, false
+	for ; w.in[end] != '"'; end++ {
+		if w.in[end] == '\\' {
+			end, escaped = end+1, true
+		}
+	}
+	quoted, says := w.in[:end+1], w.in[1:end]
+	if escaped {
+		var decoded string
+		if err := json.Unmarshal(quoted, &decoded); err != nil {
+			return nil, err
+		}
+		says = []byte(decoded)
+	}
+	w.out, w.in = appendString(w.out, says), w.in[len(quoted):]
+	return says, nil
+}
+
+func appendString(b, s []byte) []byte {
 	const special, letters = "\"\\\b\f\n\r\t", `"\bfnrt`
 	b = append(b, '"')
-	for _, c := range []byte(s) {
+	for _, c := range s {
 		if i := strings.IndexByte(special, c); i >= 0 {
 			b = append(b, '\\', letters[i])
 		} else if c < ' ' {

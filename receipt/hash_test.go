@@ -1,15 +1,20 @@
 package receipt_test
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
 	"errors"
+	"fmt"
+	"maps"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 	"time"
+	"unicode/utf16"
 
 	"github.com/sendproof/sendproof/receipt"
 )
@@ -109,6 +114,7 @@ func TestHashOfRefuses(t *testing.T) {
 		{"a reversed pair in a key", raw(`{"\n\ude00\ud83d":1}`), "surrogate"},
 		{"a repeated key", raw(`{"secret":1,"b":2,"secret":1}`), "repeats a key"},
 		{"a repeated key, escaped and nested", raw(`[{"a":1,"\u0061":2}]`), "repeats a key"},
+		{"objects one level too deep", raw(strings.Repeat(`{"a":`, 1001) + "0" + strings.Repeat("}", 1001)), "1000 levels"},
 		{"one level too deep", raw(nested(1001)), "1000 levels"},
 		{"far too deep", raw(nested(1 << 20)), "deep"},
 		{"a cycle", cycle, "cycle"},
@@ -132,7 +138,46 @@ func TestHashOfRefuses(t *testing.T) {
 	}
 }
 
-// Whatever JSON is accepted has the hash of the value that it decodes to.
+// slowCanonical is the obvious way to write a decoded value in canonical form.
+func slowCanonical(value any) string {
+	var parts []string
+	switch value := value.(type) {
+	case nil:
+		return "null"
+	case string:
+		short := map[rune]string{'"': `\"`, '\\': `\\`, '\b': `\b`, '\f': `\f`, '\n': `\n`, '\r': `\r`, '\t': `\t`}
+		for _, r := range value {
+			long := string(r)
+			if r < ' ' {
+				long = fmt.Sprintf(`\u%04x`, r)
+			}
+			parts = append(parts, cmp.Or(short[r], long))
+		}
+		return `"` + strings.Join(parts, "") + `"`
+	case []any:
+		for _, element := range value {
+			parts = append(parts, slowCanonical(element))
+		}
+		return "[" + strings.Join(parts, ",") + "]"
+	case map[string]any:
+		byUnits := func(a, b string) int { return slices.Compare(utf16.Encode([]rune(a)), utf16.Encode([]rune(b))) }
+		for _, key := range slices.SortedFunc(maps.Keys(value), byUnits) {
+			parts = append(parts, slowCanonical(key)+":"+slowCanonical(value[key]))
+		}
+		return "{" + strings.Join(parts, ",") + "}"
+	}
+	return fmt.Sprint(value)
+}
+
+func TestHashOfAllocatesNothingForEachElement(t *testing.T) {
+	request := raw("[" + strings.Repeat(`0,"a",[],`, 10_000) + "null]")
+	if n := testing.AllocsPerRun(1, func() { _, _ = receipt.HashOf(request) }); n > 100 {
+		t.Errorf("HashOf made %v allocations", n)
+	}
+}
+
+// Whatever JSON is accepted has the hash of the value that it decodes to, and
+// that is the hash of the slow canonical form.
 func FuzzHashOf(f *testing.F) {
 	f.Add(`{"b": [1.0, "\u00e9\ud83d\ude00\\"], "a": {"<": null}}`)
 	random := rand.New(rand.NewPCG(1, 2))
@@ -157,6 +202,9 @@ func FuzzHashOf(f *testing.F) {
 		}
 		if got, err := receipt.HashOf(value); got != want {
 			t.Errorf("%q has the hash %x, but its value has %x, %v", text, want, got, err)
+		}
+		if slow := slowCanonical(value); want != sha256.Sum256([]byte(slow)) {
+			t.Errorf("%q does not have the hash of %q", text, slow)
 		}
 	})
 }

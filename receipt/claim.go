@@ -52,6 +52,9 @@ func (s *Store) neverInstalled(ctx context.Context, tx *sql.Tx) bool {
 func (s *Store) claim(ctx context.Context, tx *sql.Tx, c Command) (Receipt, error) {
 	readOnly := s.readOnly
 	if readOnly == nil {
+		if isNew, err := s.plainlyNew(ctx, tx, c.ID); isNew || err != nil {
+			return Receipt{}, err
+		}
 		if readOnly = s.lock(ctx, tx); readOnly != nil && !errors.Is(readOnly, ErrReadOnly) {
 			return Receipt{}, readOnly
 		}
@@ -67,10 +70,24 @@ func (s *Store) claim(ctx context.Context, tx *sql.Tx, c Command) (Receipt, erro
 	return Receipt{}, errors.Join(readOnly, err)
 }
 
+// plainlyNew is claim for the usual command, in one statement that returns no
+// rows: database/sql starts a goroutine for each that does. If it reports false,
+// lock and find tell why.
+func (s *Store) plainlyNew(ctx context.Context, tx *sql.Tx, id string) (bool, error) {
+	result, err := s.exec(ctx, tx, lockIfNew, format, s.options.MaxUserVersion, id)
+	if err = explain(ctx, err); errors.Is(err, ErrUnreadable) || errors.Is(err, ErrReadOnly) {
+		return false, nil
+	} else if err != nil {
+		return false, err
+	}
+	counted, err := result.RowsAffected()
+	return counted == 1, explain(ctx, err)
+}
+
 // lock takes the write lock, and then checks what may have changed since the
 // store was opened: the pool's connections, and the database's versions.
 func (s *Store) lock(ctx context.Context, tx *sql.Tx) error {
-	if err := s.exec(ctx, tx, takeLock); err != nil {
+	if _, err := s.exec(ctx, tx, takeLock); err != nil {
 		return explain(ctx, err)
 	}
 	var (
@@ -94,7 +111,7 @@ func (s *Store) lock(ctx context.Context, tx *sql.Tx) error {
 func (s *Store) write(ctx context.Context, tx *sql.Tx, c Command, a Answer) (Receipt, error) {
 	// The round trip gives the first answer the very form that a retry gets.
 	r := Receipt{Command: c, Answer: a.columns().answer(), Written: now()}
-	switch err := s.exec(ctx, tx, insertReceipt, values(r)...); {
+	switch _, err := s.exec(ctx, tx, insertReceipt, values(r)...); {
 	case sqlite.CodeOf(err) == sqlite.ConstraintForeignKey:
 		return Receipt{}, ErrUnknownChat
 	case err != nil:

@@ -48,7 +48,7 @@ func (s *Store) Do(ctx context.Context, c Command, effect func(*sql.Tx) (Answer,
 
 // run runs an effect, and undoes the writes of one that refuses.
 func (s *Store) run(ctx context.Context, tx *sql.Tx, effect func(*sql.Tx) (Answer, error)) (Answer, error) {
-	if err := s.exec(ctx, tx, savepoint); err != nil {
+	if _, err := s.exec(ctx, tx, savepoint); err != nil {
 		return nil, explain(ctx, err)
 	}
 	answer, err := effect(tx)
@@ -64,7 +64,7 @@ func (s *Store) run(ctx context.Context, tx *sql.Tx, effect func(*sql.Tx) (Answe
 	}
 	// A failed write can end the transaction without database/sql knowing, and
 	// the receipt would then commit alone. The savepoint is gone in that case.
-	if err := s.exec(ctx, tx, end); err != nil {
+	if _, err := s.exec(ctx, tx, end); err != nil {
 		return nil, explain(ctx, fmt.Errorf("the transaction ended during the effect, which must not commit, roll back or ignore a failed write: %w", err))
 	}
 	return answer, nil
@@ -91,7 +91,7 @@ func (s *Store) Insert(ctx context.Context, tx *sql.Tx, c Command, a Answer) (Re
 		return Receipt{}, invalid("the transaction is nil: begin one on Store.DB, or use Do")
 	}
 	// BEGIN succeeds only if an earlier failure has ended the transaction.
-	if s.exec(ctx, tx, begin) == nil {
+	if _, err := s.exec(ctx, tx, begin); err == nil {
 		_, err := tx.ExecContext(ctx, "ROLLBACK")
 		return Receipt{}, errors.Join(fmt.Errorf("receipt: SQLite has ended the transaction after a failed write: begin a new one: %w", sql.ErrTxDone), err)
 	}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"os"
+	"strings"
 	"testing"
 
 	"github.com/sendproof/sendproof/receipt"
@@ -76,7 +77,7 @@ func TestTheEarliestAndLatestTimesAreReadable(t *testing.T) {
 }
 
 func TestATableThatLacksAColumnIsUnreadable(t *testing.T) {
-	for _, column := range []string{"seq", "id", "chat", "hash", "json"} {
+	for _, column := range strings.Fields("seq id caller chat method hash per_caller written status epoch position code message json") {
 		t.Run(column, func(t *testing.T) {
 			h := newHost(t)
 			h.exec(fmt.Sprintf("ALTER TABLE sendproof_receipts RENAME COLUMN %s TO lost", column))

@@ -9,6 +9,6 @@
 // database. [Store.Do] runs a command at most once. [Store.Insert] is for a host
 // that runs the transaction itself.
 //
-// One promise holds on every path: a receipt that cannot be understood is
-// [ErrUnreadable], and never taken for a command that has not run.
+// A receipt that cannot be understood is [ErrUnreadable], and never taken for a
+// command that has not run. A damaged index can still hide one.
 package receipt

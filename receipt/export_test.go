@@ -1,4 +1,4 @@
 package receipt
 
 // LookupQueries lets the tests ask for the plans.
-var LookupQueries = []string{queries[firstOfAny], queries[firstOfCaller]}
+var LookupQueries = []string{queries[lockIfNew], queries[firstOfAny], queries[firstOfCaller]}

@@ -11,7 +11,7 @@ import (
 // A Command identifies one request to the host. Every field but PerCaller is
 // required. A string may have up to 1 KiB, and no NUL.
 type Command struct {
-	Chat   string // the key of a row in the chat table
+	Chat   string // the key of a row in the chat table; an integer in plain decimal
 	Caller string // who asks
 	ID     string // the operation: the caller's choice, and the same in each retry
 	Method string // such as "send" or "stop"

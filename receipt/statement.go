@@ -11,7 +11,8 @@ import (
 type statement int
 
 const (
-	takeLock statement = iota
+	lockIfNew statement = iota
+	takeLock
 	readState
 	firstOfAny
 	firstOfCaller
@@ -24,6 +25,14 @@ const (
 )
 
 var queries = [statementCount]string{
+	// This counts one row if the checks of lock and find would pass and the ID
+	// is unused. It names every column so that it fails without one, and
+	// SQLite writes no page for a row that stays the same.
+	lockIfNew: `UPDATE sendproof_formats SET version = version
+		WHERE component = '` + string(component) + `' AND version = ?1
+		AND (SELECT foreign_keys FROM pragma_foreign_keys)
+		AND (?2 = 0 OR ?2 >= (SELECT user_version FROM pragma_user_version))
+		AND NOT EXISTS (SELECT seq, ` + columnNames + ` FROM sendproof_receipts WHERE id = ?3)`,
 	// A write waits for the lock and keeps it, even if it changes no row.
 	takeLock: "DELETE FROM sendproof_formats WHERE false",
 	readState: `SELECT (SELECT foreign_keys FROM pragma_foreign_keys), (SELECT user_version FROM pragma_user_version),
@@ -53,18 +62,16 @@ func (s *Store) prepare(ctx context.Context) error {
 }
 
 // exec uses no connection but that of tx.
-func (s *Store) exec(ctx context.Context, tx *sql.Tx, st statement, args ...any) (err error) {
+func (s *Store) exec(ctx context.Context, tx *sql.Tx, st statement, args ...any) (sql.Result, error) {
 	// No other statement waits. Watching the context would cost each a
 	// goroutine, and interrupting a write can end the whole transaction.
-	if st != takeLock {
+	if st != lockIfNew && st != takeLock {
 		ctx = context.WithoutCancel(ctx)
 	}
 	if s.prepared[st] == nil {
-		_, err = tx.ExecContext(ctx, queries[st], args...)
-	} else {
-		_, err = tx.StmtContext(ctx, s.prepared[st]).ExecContext(ctx, args...)
+		return tx.ExecContext(ctx, queries[st], args...)
 	}
-	return err
+	return tx.StmtContext(ctx, s.prepared[st]).ExecContext(ctx, args...)
 }
 
 // queryRow uses the connection of tx, or any if tx is nil.

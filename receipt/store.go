@@ -26,9 +26,9 @@ type Store struct {
 // Options describe the host's database to [New].
 type Options struct {
 	// ChatTable is the host's table of chats, and ChatKey its primary key or a
-	// unique column. Deleting a row there deletes its receipts, and so does
-	// INSERT OR REPLACE: update a chat in place. If both are empty, the store
-	// keeps a table of its own: see [Store.PutChat].
+	// unique column, of text or integers. Deleting a row there deletes its
+	// receipts, and so does INSERT OR REPLACE: update a chat in place. If both
+	// are empty, the store keeps a table of its own: see [Store.PutChat].
 	ChatTable, ChatKey string
 
 	// MaxUserVersion is the highest user_version that the host understands.

@@ -55,14 +55,14 @@ func (h *host) wantReplay(first receipt.Receipt) {
 
 func (h *host) wantNoScan(query string) {
 	h.t.Helper()
-	rows, err := h.db.Query("EXPLAIN QUERY PLAN "+query, "op", "phone")
+	rows, err := h.db.Query("EXPLAIN QUERY PLAN "+query, "op", "phone", "op")
 	steps, err := sqlite.Collect(rows, err, func(rows *sql.Rows) (step string, err error) {
 		err = rows.Scan(new(int), new(int), new(int), &step)
 		return step, err
 	})
 	must(h.t, err)
 	plan := strings.Join(steps, "\n")
-	if strings.Contains(plan, "SCAN") || !strings.Contains(plan, "INDEX sendproof_receipts_by_chat (chat=?") && !strings.Contains(plan, "sendproof_receipts_1 (id=?") {
+	if strings.Contains(plan, "SCAN sendproof") || !strings.Contains(plan, "INDEX sendproof_receipts_by_chat (chat=?") && !strings.Contains(plan, "sendproof_receipts_1 (id=?") {
 		h.t.Errorf("%s does not search an index of the receipts:\n%s", query, plan)
 	}
 }
@@ -182,8 +182,9 @@ func TestOpenIsDurableAndPrivate(t *testing.T) {
 	h := openHost(t, filepath.Join(t.TempDir(), "a name with #, %41 and é.db"))
 	for query, want := range map[string]int64{
 		"SELECT journal_mode = 'wal' FROM pragma_journal_mode": 1,
-		"PRAGMA synchronous": 2,
-		"PRAGMA fullfsync":   1,
+		"PRAGMA synchronous":  2,
+		"PRAGMA busy_timeout": 10_000,
+		"PRAGMA fullfsync":    1,
 	} {
 		equal(t, query, want, h.number(query))
 	}
@@ -226,6 +227,23 @@ func TestLookupsUseTheIndex(t *testing.T) {
 	h := newHost(t)
 	for _, query := range receipt.LookupQueries {
 		h.wantNoScan(query)
+	}
+}
+
+func TestAReceiptAddsThreePagesToItsEffectsCommit(t *testing.T) {
+	h := openHost(t, newPath(t))
+	pagesWritten := func() (pages int) {
+		must(t, h.db.QueryRow("PRAGMA wal_checkpoint").Scan(new(int), &pages, new(int)))
+		h.exec("PRAGMA wal_checkpoint(TRUNCATE)")
+		return pages
+	}
+	pagesWritten()
+	for name, write := range writes {
+		_, err := write(h, withID(name), pointer)
+		must(t, err)
+		equal(t, "pages written by "+name+": the journal, the table and two indexes", 4, pagesWritten())
+		_, _ = write(h, withID(name), pointer)
+		equal(t, "pages written by its retry", 0, pagesWritten())
 	}
 }
 

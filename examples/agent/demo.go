@@ -1,0 +1,108 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/sendproof/sendproof/confirm"
+	"github.com/sendproof/sendproof/handle"
+	"github.com/sendproof/sendproof/reader"
+	"github.com/sendproof/sendproof/reader/messagestest"
+)
+
+// hangsFor is the demo's only real wait: time enough to cancel or kill a send.
+const hangsFor = 30 * time.Second
+
+// A part is what the stand-in does with messages to one number.
+type part struct {
+	number, shows string
+	script        messagestest.Script
+	hangs         bool
+}
+
+// The first part also plays everyone else.
+var cast = []part{
+	{number: "+14155550101", shows: "delivered, like any recipient not listed here", script: messagestest.Delivered()},
+	{number: "+14155550102", shows: "sent: the phone is off", script: messagestest.Offline()},
+	{number: "+14155550103", shows: "not_delivered, although Messages says OK", script: messagestest.Failed()},
+	{number: "+14155550104", shows: "sent by SMS, after iMessage has failed", script: messagestest.SMSFallback()},
+	{number: "+14155550105", shows: "delivered, although the send times out", script: messagestest.Hung()},
+	{number: "+14155550106", shows: "unconfirmed: Messages says OK and records nothing"},
+	{number: "+14155550107", shows: "not_sent: Messages refuses it",
+		script: messagestest.Script{Err: fmt.Errorf("%w: the demo refuses this number: use another", confirm.ErrNotSent)}},
+	{number: "+14155550108", shows: "delivered, but the call hangs for 30 seconds, so that it can be cancelled or killed",
+		script: messagestest.Delivered(), hangs: true},
+}
+
+func demoInstructions() string {
+	text := "This is a demo: Messages is a stand-in, and nobody is texted. The recipient decides the outcome."
+	for _, p := range cast {
+		text += "\n" + p.number + ": " + p.shows
+	}
+	return text
+}
+
+// A demo sends through the stand-in, by the recipient's part.
+type demo struct {
+	log      *slog.Logger
+	mu       sync.Mutex // keeps a script with its send
+	messages *messagestest.Messages
+}
+
+func (s *server) openDemo(ctx context.Context, dir string) (messagesApp, error) {
+	m, err := messagestest.New(dir)
+	if err != nil {
+		return messagesApp{}, err
+	}
+	s.onClose(m.Close)
+	d := &demo{log: s.log, messages: m}
+	app := messagesApp{history: reader.New(m.Path()), send: d.send, clock: m}
+	s.onClose(app.history.Close)
+
+	newest, err := app.history.Baseline(ctx)
+	if err == nil && newest == 0 {
+		err = errors.Join(
+			d.receive(messagestest.Chat{Handles: []string{cast[0].number}}, "Are we still on for lunch?"),
+			d.receive(messagestest.Chat{Handles: []string{cast[1].number, cast[0].number}, Group: "iMessage;+;chat100", Name: "Book club"},
+				"Who has read chapter three?"))
+	}
+	return app, err
+}
+
+// receive starts a chat with a text from its first member.
+func (d *demo) receive(c messagestest.Chat, text string) error {
+	id, err := d.messages.AddChat(c)
+	if err == nil {
+		_, err = d.messages.AddRow(messagestest.Row{Chats: []messagestest.ChatID{id}, From: c.Handles[0], Text: text})
+	}
+	return err
+}
+
+func (d *demo) send(ctx context.Context, m confirm.Message) error {
+	p := partOf(m.To)
+	d.mu.Lock()
+	d.messages.Next(p.script)
+	err := d.messages.Send(ctx, m)
+	d.mu.Unlock()
+	if err != nil || !p.hangs {
+		return err
+	}
+	d.log.Info("the stand-in hangs", "for", hangsFor)
+	ctx, cancel := context.WithTimeout(ctx, hangsFor)
+	defer cancel()
+	<-ctx.Done()
+	return ctx.Err()
+}
+
+func partOf(recipient string) part {
+	for _, p := range cast {
+		if handle.Same(recipient, p.number, 0) {
+			return p
+		}
+	}
+	return cast[0]
+}

@@ -1,0 +1,86 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+
+	"github.com/sendproof/sendproof/confirm"
+	"github.com/sendproof/sendproof/confirm/outbox"
+	"github.com/sendproof/sendproof/examples/internal/applescript"
+	"github.com/sendproof/sendproof/reader"
+	"github.com/sendproof/sendproof/receipt"
+)
+
+// outboxChat holds every entry, so that a send can be looked up in a later run.
+const outboxChat = "agent"
+
+// A messagesApp is Apple Messages, or the stand-in for it.
+type messagesApp struct {
+	history *reader.Reader
+	send    confirm.SendFunc
+	clock   confirm.Clock // nil: the computer's
+}
+
+// messages is what the tools for Messages share.
+type messages struct {
+	history *reader.Reader
+	outbox  *outbox.Outbox
+}
+
+func (s *server) offerMessages(ctx context.Context, dir string, demo bool) error {
+	app, err := s.openApp(ctx, dir, demo)
+	if err != nil {
+		return err
+	}
+	store, err := receipt.Open(ctx, filepath.Join(dir, "outbox.db"))
+	if err != nil {
+		return err
+	}
+	s.onClose(store.Close)
+	if err := store.PutChat(ctx, outboxChat); err != nil {
+		return err
+	}
+	checker := &confirm.Checker{History: app.history, Clock: app.clock}
+	box, err := outbox.New(ctx, store, checker, app.send, outbox.Options{})
+	if err != nil {
+		return err
+	}
+	s.recheckPending(ctx, box)
+
+	m := messages{app.history, box}
+	return errors.Join(m.sendTool().offer(s), m.statusTool().offer(s), m.chatsTool().offer(s), m.historyTool().offer(s))
+}
+
+func (s *server) openApp(ctx context.Context, dir string, demo bool) (messagesApp, error) {
+	if demo {
+		return s.openDemo(ctx, dir)
+	}
+	path, err := reader.DefaultPath()
+	if err := errors.Join(err, applescript.Available()); err != nil {
+		return messagesApp{}, err
+	}
+	app := messagesApp{history: reader.New(path), send: applescript.Sender{}.Send}
+	s.onClose(app.history.Close)
+	// Access can be granted while the server runs, so this is no reason to stop.
+	if _, err := app.history.Probe(ctx); err != nil {
+		s.log.Warn("the history cannot be read, and until it can nothing is sent", "error", err)
+	}
+	return app, nil
+}
+
+// recheckPending resolves what an earlier run left unconfirmed. An entry that it
+// cannot resolve goes on guarding its message, so the server starts regardless.
+func (s *server) recheckPending(ctx context.Context, box *outbox.Outbox) {
+	pending, err := box.Pending(ctx)
+	if err != nil {
+		s.log.Warn("not every unconfirmed send could be listed", "error", err)
+	}
+	for _, p := range pending {
+		if e, err := box.Recheck(ctx, p.Chat, p.ID); err != nil {
+			s.log.Warn("recheck failed", "id", p.ID, "error", err)
+		} else {
+			s.log.Info("rechecked", "id", e.ID, "status", e.Result.Status)
+		}
+	}
+}

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/sendproof/sendproof/confirm/approval"
+	"github.com/sendproof/sendproof/internal/sqlite"
 )
 
 func TestOpenRefuses(t *testing.T) {
@@ -40,12 +41,37 @@ func TestOpenRefuses(t *testing.T) {
 		h.must(os.Mkdir(fresh+"-lock", 0o700))
 		wantRefusal(ctx, fresh, 0, "-lock file")
 
-		// Each refusal frees the file, or the next would be store_busy.
 		h.exec("UPDATE sendproof_formats SET version = 2")
-		wantRefusal(ctx, h.path, 0, "it has format 2")
+		wantRefusal(ctx, h.path, 0, "a newer format")
 		h.exec("DROP TABLE sendproof_formats")
 		wantRefusal(ctx, h.path, 0, "a file of its own")
 	})
+}
+
+func TestOpenLeavesAnotherDatabaseAlone(t *testing.T) {
+	for name, tables := range map[string]string{
+		"another program's": "CREATE TABLE notes (text)",
+		"a newer build's":   "CREATE TABLE sendproof_formats AS SELECT 'approval' AS component, 2 AS version",
+	} {
+		t.Run(name, func(t *testing.T) {
+			h := &host{t: t, path: filepath.Join(t.TempDir(), "other.db")}
+			var err error
+			h.db, err = sqlite.Open(h.path, "")
+			h.must(err)
+			h.exec(tables)
+			h.must(h.db.Close())
+			before, err := os.ReadFile(h.path)
+			h.must(err)
+
+			h.want("refused", second(approval.Open(t.Context(), h.path, owner, approval.Options{})) != nil, true)
+			after, err := os.ReadFile(h.path)
+			h.must(err)
+			h.want("unchanged", bytes.Equal(before, after), true)
+			files, err := os.ReadDir(filepath.Dir(h.path))
+			h.must(err)
+			h.want("files", len(files), 1)
+		})
+	}
 }
 
 func TestOneBrokerOnAFile(t *testing.T) {

@@ -24,10 +24,10 @@ func openLedger(ctx context.Context, path string) (*ledger, error) {
 	if path == inMemory {
 		l.db, err = sql.Open("sqlite", inMemory)
 	} else {
-		l.db, err = sqlite.OpenDurable(path)
+		l.db, err = openFile(ctx, path)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("approval: open the ledger (%w): give the path of its file, or of a new one, in a folder that can be written", err)
+		return nil, err
 	}
 	l.db.SetMaxOpenConns(1)
 	if path != inMemory {
@@ -73,18 +73,47 @@ func lock(path string) (unlock func() error, err error) {
 	return func() error { return errors.Join(tx.Rollback(), db.Close()) }, nil
 }
 
-func createTables(ctx context.Context, db *sql.DB) error {
+var (
+	errForeign = errors.New("the file holds another database: give the Broker a file of its own")
+	errNewer   = errors.New("the file has a newer format than this build knows: update the program, or use another file")
+)
+
+// openFile looks at the file without write access first, because opening it for
+// writing would change one that is not ours.
+func openFile(ctx context.Context, path string) (*sql.DB, error) {
+	if db, err := sqlite.Open(path, "mode=ro"); err == nil {
+		_, err = isBlank(ctx, db)
+		_ = db.Close() // nothing was written
+		// Any other error may pass: the file is new, or a crash left work for a writer.
+		if errors.Is(err, errForeign) || errors.Is(err, errNewer) {
+			return nil, fmt.Errorf("approval: open the ledger: %w", err)
+		}
+	}
+	db, err := sqlite.OpenDurable(path)
+	if err != nil {
+		return nil, fmt.Errorf("approval: open the ledger (%w): give the path of its file, or of a new one, in a folder that can be written", err)
+	}
+	return db, nil
+}
+
+// isBlank returns an error unless db is either blank or a ledger of this format.
+func isBlank(ctx context.Context, db *sql.DB) (blank bool, err error) {
+	// In this order, tables that another Broker makes meanwhile do not look foreign.
+	if err := db.QueryRowContext(ctx, "SELECT count(*) = 0 FROM sqlite_schema").Scan(&blank); err != nil || blank {
+		return blank, err
+	}
 	switch version, err := component.Format(ctx, db); {
 	case err != nil || version == format:
-		return err
+		return false, err
 	case version > format:
-		return fmt.Errorf("it has format %d, and this build knows %d: update the program, or use another file", version, format)
+		return false, errNewer
 	}
-	var foreign bool
-	if err := db.QueryRowContext(ctx, "SELECT count(*) > 0 FROM sqlite_schema").Scan(&foreign); err != nil {
+	return false, errForeign
+}
+
+func createTables(ctx context.Context, db *sql.DB) error {
+	if blank, err := isBlank(ctx, db); !blank {
 		return err
-	} else if foreign {
-		return errors.New("the file holds another database: give the Broker a file of its own")
 	}
 	tx, err := db.BeginTx(ctx, nil)
 	if err != nil {

@@ -63,6 +63,10 @@ func (b *Broker) redeem(ctx context.Context, c Call, r request, refused error) (
 	case refused != nil: // Describe has changed its mind
 		b.discard(p, &Error{Code: ErrPolicyDenied})
 		return "", refused
+	case !r.action.equal(p.action):
+		changed := refusal(ErrNotPending, "the call is no longer what its card showed")
+		b.discard(p, changed)
+		return "", changed
 	case p.pending() && ctx.Err() == nil:
 		if err := b.canWait(ctx, p.chat); err != nil {
 			return "", err

@@ -71,6 +71,13 @@ func (c Card) clone() Card {
 	return c
 }
 
+func (a Action) equal(b Action) bool {
+	words := func(a Action) [6]string {
+		return [...]string{a.Capability, a.Operation, a.Resource, a.Title, a.Question, a.Covers}
+	}
+	return words(a) == words(b) && slices.Equal(a.Preview, b.Preview)
+}
+
 func (a Action) choices() []Decision {
 	switch {
 	case slices.ContainsFunc(a.Preview, func(f Field) bool { return f.Commit && displaytext.Reorders(f.Value) }):

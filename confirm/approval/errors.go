@@ -11,13 +11,13 @@ type Code string
 
 const (
 	// ErrInvalidToolInput means that the input does not fit the tool's struct,
-	// or that the call has no chat.
+	// or that the call's Chat is empty, or its Chat or ID too long.
 	ErrInvalidToolInput Code = "invalid_tool_input"
 	// ErrPolicyDenied means that Describe refused the call. Its error is
 	// wrapped too.
 	ErrPolicyDenied Code = "policy_denied"
 	// ErrInputTooLargeToApprove means that a card was needed and would have a
-	// field over 4 KiB, or that the input is over 16 MiB.
+	// field over 4 KiB, or that the input is over 2 MiB.
 	ErrInputTooLargeToApprove Code = "input_too_large_to_approve"
 	// ErrApprovalRequired means that Do needs an answer and cannot wait for it.
 	ErrApprovalRequired Code = "approval_required"

@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/sendproof/sendproof/confirm"
 	"github.com/sendproof/sendproof/confirm/approval"
 )
 
@@ -179,6 +180,31 @@ func TestAnotherCallSpendsTheCard(t *testing.T) {
 					h.wantRow(c.ID, approval.Failed, "not_pending")
 				}
 				h.wantShown("allowed", "allowed allow_once", "pending", "pending cancelled caller_gone")
+				h.wantRuns()
+			})
+		})
+	}
+}
+
+func TestACardIsGoodOnlyForWhatItShowed(t *testing.T) {
+	for name, change := range map[string]func(*approval.Action){
+		"it has become a repeat":     func(a *approval.Action) { *a = approval.SendMessage(confirm.Message{To: alice, Text: words}, true) },
+		"another capability":         func(a *approval.Action) { a.Capability = "other" },
+		"another operation":          func(a *approval.Action) { a.Operation = "other" },
+		"another resource":           func(a *approval.Action) { a.Resource = bob },
+		"another title":              func(a *approval.Action) { a.Title = "other" },
+		"another question":           func(a *approval.Action) { a.Question = "other" },
+		"other words for a grant":    func(a *approval.Action) { a.Covers = "other" },
+		"a preview changed in place": func(a *approval.Action) { a.Preview[1].Value = "other" },
+	} {
+		t.Run(name, func(t *testing.T) {
+			withHost(t, func(h *host) {
+				action := approval.SendMessage(confirm.Message{To: alice, Text: words}, false)
+				h.send = h.register(textTool{Name: "fickle", Describe: func(text) (approval.Action, error) { return action, nil }})
+				c := h.allow(h.ask(toAlice("a")))
+				change(&action)
+				h.wantErr(h.do(c), approval.ErrNotPending)
+				h.wantRow("a", approval.Failed, "not_pending")
 				h.wantRuns()
 			})
 		})

@@ -102,8 +102,9 @@ func (s schema) checkValue(t reflect.Type, value any, path string) error {
 			elements = value
 		}
 	}
+	path += "[]"
 	for _, element := range elements {
-		if err := s.checkValue(t.Elem(), element, path+"[]"); err != nil {
+		if err := s.checkValue(t.Elem(), element, path); err != nil {
 			return err
 		}
 	}

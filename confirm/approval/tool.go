@@ -10,13 +10,17 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/sendproof/sendproof/confirm"
 	"github.com/sendproof/sendproof/receipt"
 )
 
-const maxInput = 16 << 20
+const (
+	maxInput = 2 << 20 // decoding can take fifty times as much memory
+	maxID    = 1 << 10 // as for a receipt, which an allowed call may go on to need
+)
 
 // A Tool is something that the model can call.
 //
@@ -29,7 +33,8 @@ type Tool[In, Out any] struct {
 
 	// Describe says what a call would do. It is required unless the tool is
 	// Ungated, and its error refuses the call even then. It must have no
-	// effect: the two-phase form calls it in each phase.
+	// effect: the two-phase form calls it in each phase, and a card is good
+	// only while the Action stays the same.
 	Describe func(In) (Action, error)
 
 	// Run does it, within 120 s. Its error means that the call failed. It gets
@@ -44,10 +49,10 @@ type Tool[In, Out any] struct {
 
 // A Call is one use of a tool.
 type Call struct {
-	Chat  string          // the host's conversation with the model; required
-	ID    string          // unique in the ledger; if empty, the card's or a random one
+	Chat  string          // the host's conversation with the model; required, at most 1 KiB
+	ID    string          // unique in the ledger, at most 1 KiB; if empty, the card's or a random one
 	Card  string          // for Do after Ask: the card's ID
-	Input json.RawMessage // a JSON object of at most 16 MiB; empty means {}
+	Input json.RawMessage // a JSON object of at most 2 MiB; empty means {}
 }
 
 // Register adds a tool under a name of its own, and returns its Gate.
@@ -99,8 +104,10 @@ func (t Tool[In, Out]) prepare(keys schema, c Call) (j job[Out], err error) {
 	switch {
 	case c.Chat == "":
 		return j, refusal(ErrInvalidToolInput, "the call has no Chat")
+	case len(c.Chat) > maxID || len(c.ID) > maxID:
+		return j, refusal(ErrInvalidToolInput, "the call's Chat or ID is over 1 KiB")
 	case len(c.Input) > maxInput:
-		return j, refusal(ErrInputTooLargeToApprove, "the input is over 16 MiB")
+		return j, refusal(ErrInputTooLargeToApprove, "the input is over 2 MiB")
 	case len(c.Input) == 0:
 		c.Input = json.RawMessage("{}")
 	default:
@@ -125,6 +132,7 @@ func (t Tool[In, Out]) prepare(keys schema, c Call) (j job[Out], err error) {
 		if j.action, err = t.Describe(toDescribe); err != nil {
 			return j, caused{refusal(ErrPolicyDenied, "%v", err), err}
 		}
+		j.action.Preview = slices.Clone(j.action.Preview) // Describe may use its slice again
 	}
 	j.outcome = t.Outcome
 	j.run = func(ctx context.Context, id string) (Out, error) {

@@ -169,12 +169,48 @@ func TestInputThatDoesNot(t *testing.T) {
 	})
 }
 
-func TestInputOver16MiB(t *testing.T) {
+func TestACallOverItsLimits(t *testing.T) {
 	withHost(t, func(h *host) {
 		// Bad from its first byte, so that it is quick to refuse for that.
-		input := make([]byte, 16<<20+1)
+		input := make([]byte, 2<<20+1)
 		h.wantErr(h.start(approval.Call{Chat: chat, Input: input}).err(), approval.ErrInputTooLargeToApprove)
 		h.wantErr(h.start(approval.Call{Chat: chat, Input: input[1:]}).err(), approval.ErrInvalidToolInput)
+
+		longest, words := strings.Repeat("x", 1<<10), toAlice("").Input
+		h.wantErr(h.start(approval.Call{Chat: longest + "x", Input: words}).err(), approval.ErrInvalidToolInput)
+		h.wantErr(h.start(toAlice(longest+"x")).err(), approval.ErrInvalidToolInput)
+		h.wantNoTrace()
+		h.must(h.do(h.allow(h.ask(approval.Call{Chat: longest, ID: longest, Input: words}))))
+	})
+}
+
+// Any input is either refused as invalid or means what encoding/json reads in it.
+func FuzzInput(f *testing.F) {
+	f.Add(`{"name":"n","limit":3,"next":{"name":"","pair":[1,2]},"list":[{"to":"","text":""}]}`)
+	f.Add(`{"name":"","by_name":{"k":{"to":"","text":""}},"address":"192.0.2.1","raw":[1],"any":{"k":null}}`)
+	b, err := approval.Open(f.Context(), ":memory:", owner, approval.Options{})
+	if err != nil {
+		f.Fatal(err)
+	}
+	defer b.Close()
+	var described query
+	g, err := approval.Register(b, approval.Tool[query, string]{
+		Name: "query", Ungated: "Ask then stores nothing",
+		Describe: func(in query) (approval.Action, error) { described = in; return approval.Action{}, nil },
+		Run:      func(context.Context, approval.Call, query) (string, error) { return "", nil },
+	})
+	if err != nil {
+		f.Fatal(err)
+	}
+	f.Fuzz(func(t *testing.T, input string) {
+		_, err := g.Ask(t.Context(), approval.Call{Chat: chat, Input: []byte(input)})
+		if errors.Is(err, approval.ErrInvalidToolInput) {
+			return
+		}
+		var want query
+		if err := errors.Join(err, json.Unmarshal([]byte(input), &want)); err != nil || !reflect.DeepEqual(described, want) {
+			t.Errorf("%q was read as %+v, not %+v: %v", input, described, want, err)
+		}
 	})
 }
 

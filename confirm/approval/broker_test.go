@@ -41,6 +41,10 @@ func TestOpenRefuses(t *testing.T) {
 		h.must(os.Mkdir(fresh+"-lock", 0o700))
 		wantRefusal(ctx, fresh, 0, "-lock file")
 
+		h.exec("UPDATE sendproof_formats SET version = 'damaged'")
+		for range 2 { // the first refusal frees the file, or the second would be store_busy
+			wantRefusal(ctx, h.path, 0, "not an integer")
+		}
 		h.exec("UPDATE sendproof_formats SET version = 2")
 		wantRefusal(ctx, h.path, 0, "a newer format")
 		h.exec("DROP TABLE sendproof_formats")

@@ -1,0 +1,81 @@
+package main
+
+import (
+	"context"
+	"testing"
+
+	"github.com/sendproof/sendproof/confirm"
+	"github.com/sendproof/sendproof/confirm/outbox"
+	"github.com/sendproof/sendproof/reader"
+	"github.com/sendproof/sendproof/reader/messagestest"
+	"github.com/sendproof/sendproof/receipt"
+)
+
+// sendBehindItsBack sends under the ID "other", as another server would.
+func (c *client) sendBehindItsBack(ctx context.Context, msg confirm.Message) (entry outbox.Entry) {
+	c.t.Helper()
+	c.edit(func(m *messagestest.Messages) {
+		store, err := receipt.Open(c.t.Context(), c.file("outbox.db"))
+		must(c.t, err)
+		defer store.Close()
+		history := reader.New(m.Path())
+		defer history.Close()
+		box, err := outbox.New(c.t.Context(), store, &confirm.Checker{History: history, Clock: m}, m.Send, outbox.Options{})
+		must(c.t, err)
+		entry, err = box.Send(ctx, outbox.Request{Chat: outboxChat, Caller: "test", ID: "other", Message: msg})
+		if entry.Result.Status == "" {
+			c.t.Fatal(err)
+		}
+	})
+	return entry
+}
+
+// endsAtCommit is a context that ends between the outbox's commit and its call
+// of the sender, which no client could aim at.
+type endsAtCommit struct {
+	context.Context
+	c *client
+}
+
+func (e endsAtCommit) Err() error {
+	if len(e.c.column("outbox.db", "SELECT id FROM sendproof_outbox")) > 0 {
+		return context.Canceled
+	}
+	return nil
+}
+
+func TestTheStatusOfACancelledSend(t *testing.T) {
+	t.Parallel()
+	c := start(t, setup{})
+	entry := c.sendBehindItsBack(endsAtCommit{context.Background(), c}, confirm.Message{To: alice, Text: words})
+	c.expect(verdict{Status: "cancelled", SafeToRetry: true}, statusName, object{"id": entry.ID})
+	c.hasSent(0)
+}
+
+func TestStatusSeesALateRow(t *testing.T) {
+	t.Parallel()
+	c := start(t, setup{})
+	sent := c.expect(noRow, sendName, to(silent), once)
+	c.addChat(messagestest.Chat{Handles: []string{silent}}, messagestest.Row{Text: words, State: messagestest.State{Sent: true, Delivered: true}})
+	c.expect(delivered, statusName, object{"id": sent.ID})
+}
+
+func TestStatusWithoutAnID(t *testing.T) {
+	t.Parallel()
+	c := start(t, setup{})
+	c.expect(delivered, sendName, object{"to": alice, "text": words, "files": []string{"/tmp/menu.pdf"}}, once)
+	for _, tc := range []struct {
+		args object
+		want verdict
+	}{
+		{to(alice), delivered},
+		{object{"to": alice, "file": "/tmp/menu.pdf"}, delivered},
+		{object{"to": alice, "text": words, "file": "/tmp/never-sent.pdf"}, refused("invalid_tool_input")},
+		{object{}, refused("invalid_tool_input")},
+		{to(offline), refused("unknown_send")},
+		{object{"id": "made-up"}, refused("unknown_send")},
+	} {
+		c.expect(tc.want, statusName, tc.args)
+	}
+	c.hasSent(2) // the text and the file have a row each
+}

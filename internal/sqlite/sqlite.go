@@ -32,7 +32,6 @@ type Code int
 const (
 	Perm       Code = 3
 	Busy       Code = 5
-	Locked     Code = 6
 	ReadOnly   Code = 8
 	Corrupt    Code = 11
 	Full       Code = 13

@@ -48,6 +48,10 @@ func TestHashOfIsSHA256OfCanonicalJSON(t *testing.T) {
 	for range 1000 {
 		deep = &struct{ A any }{deep}
 	}
+	var indirect any = "\ufffd"
+	for range 2000 {
+		indirect = new(indirect)
+	}
 	tests := []struct {
 		name    string
 		request any
@@ -75,6 +79,7 @@ func TestHashOfIsSHA256OfCanonicalJSON(t *testing.T) {
 			Hidden string `json:"-"`
 			hidden string
 		}{"\ufffd", "\xff", "\xff", "\xff"}, "{\"A\":\"\ufffd\",\"B\":\"ff\"}"},
+		{"the longest chain of pointers", indirect, "\"\ufffd\""},
 		{"the deepest nesting", raw(nested(1000)), nested(1000)},
 		{"the deepest Go value", deep, strings.Repeat(`{"A":`, 1000) + "\"\ufffd\"" + strings.Repeat("}", 1000)},
 	}

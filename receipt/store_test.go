@@ -223,6 +223,10 @@ func TestCloseClosesOnlyItsOwnDatabase(t *testing.T) {
 	}
 }
 
+func TestEveryStatementIsPrepared(t *testing.T) {
+	equal(t, "unprepared", nil, newHost(t).Unprepared())
+}
+
 func TestLookupsUseTheIndex(t *testing.T) {
 	h := newHost(t)
 	for _, query := range receipt.LookupQueries {

@@ -32,9 +32,12 @@ func (e Entry) MarshalJSON() ([]byte, error) {
 	return fmt.Appendf(nil, `{"id":%s,"replayed":%t,%s`, id, e.Replayed, result[len("{"):]), nil
 }
 
+// String keeps the recipient out of fmt, and so out of a logged list of entries.
+func (e Entry) String() string { return e.LogValue().String() }
+
 // LogValue gives slog the entry without its recipient.
 func (e Entry) LogValue() slog.Value {
 	return slog.GroupValue(
 		slog.String("chat", e.Chat), slog.String("id", e.ID),
-		slog.Bool("replayed", e.Replayed), slog.Any("result", e.Result))
+		slog.Bool("replayed", e.Replayed), slog.Attr{Key: "result", Value: e.Result.LogValue()})
 }

@@ -69,6 +69,46 @@ func TestAttemptKeepsItsTimeoutWhenItLooksAgain(t *testing.T) {
 	}
 }
 
+// Another call rechecks the entry a moment into the attempt's window.
+func TestAttemptKeepsWhatItSawWhenItLooksAgain(t *testing.T) {
+	failed := mt.State{ErrorCode: 22}
+	for _, c := range []struct {
+		name       string
+		steps      []mt.Step
+		then       func(h *host, stop func()) // at two seconds
+		early      string
+		want       string
+		afterError bool
+	}{
+		{"an error after a glimpse of delivery", []mt.Step{{State: delivered}, {After: time.Second, State: failed}},
+			func(*host, func()) {}, "delivered", "not_delivered", false},
+		{"that error on a row since deleted", []mt.Step{{State: delivered}, {After: time.Second, State: failed}},
+			func(h *host, _ func()) { h.Must(h.DeleteRow(1)) }, "delivered", "not_delivered", false},
+		{"an error that passed", []mt.Step{{}, {After: time.Second, State: failed}, {After: 3 * time.Second, State: delivered}},
+			func(*host, func()) {}, "unconfirmed not_yet_sent", "delivered", true},
+		{"a failed row that came and went", []mt.Step{{After: time.Second, State: failed}},
+			func(h *host, _ func()) { h.Must(h.DeleteRow(1)) }, "unconfirmed no_matching_row", "not_delivered", false},
+		{"a row, before it was stopped", []mt.Step{{After: time.Second, State: mt.State{Sent: true}}},
+			func(_ *host, stop func()) { stop() }, "unconfirmed no_matching_row", "sent", false},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			h := newHost(t)
+			ctx, stop := context.WithCancel(t.Context())
+			defer stop()
+			h.Next(mt.Script{Steps: c.steps, Err: context.DeadlineExceeded})
+			h.After(time.Millisecond, func() { h.recheck("a", c.early) })
+			h.After(2*time.Second, func() { c.then(h, stop) })
+			e, err := h.box.Send(ctx, request("a", hi))
+			h.expect(e, err, c.want)
+			for _, r := range []confirm.Result{e.Result, h.recheck("a", c.want).Result} {
+				if r.AfterError != c.afterError || !r.TimedOut {
+					t.Errorf("got %s", r.Summary())
+				}
+			}
+		})
+	}
+}
+
 func TestOwnRefusalOutranksARecheck(t *testing.T) {
 	h := newHostWith(t, outbox.Options{Guard: -1})
 	h.Next(late(time.Minute), refuses)
@@ -153,11 +193,19 @@ func TestWhoseRow(t *testing.T) {
 			h.recheck("a", "sent") // two rows count for it, and one is left
 			h.recheck("b", "delivered")
 		},
+		"what is left to an entry decides it": func(h *host) {
+			h.crash(request("a", hi), mt.Offline())
+			h.Must(h.store.PutChat(h.T.Context(), "other"))
+			h.do(outbox.Request{Chat: "other", Caller: "agent", ID: "b", Message: hi, Repeats: "a"}, "delivered")
+			h.recheck("a", "sent")
+			h.Must(h.store.DeleteChat(h.T.Context(), "other")) // b's row is now nobody's
+			h.recheck("a", "sent")
+		},
 		"not that of a later entry, once an earlier has stored it": func(h *host) {
 			h.Next(late(time.Minute), silent)
 			h.send("a", lost)
 			h.Checker.History = afterBaseline{h, func() {
-				h.wait(time.Minute)
+				h.wait(time.Minute - confirm.DefaultWindow) // the row is dated as b begins
 				h.recheck("a", "delivered")
 			}}
 			h.repeat("b", "a", lost)

@@ -1,8 +1,10 @@
 package outbox
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
+	"slices"
 
 	"github.com/sendproof/sendproof/confirm"
 	"github.com/sendproof/sendproof/internal/sqlite"
@@ -18,12 +20,44 @@ func (o *Outbox) settle(ctx context.Context, e record, r confirm.Result) (confir
 	found := open(r.Ticket)
 	changed, err := o.keep(ctx, e, found)
 	if changed != nil {
-		changed.ticket.TimedOut = changed.ticket.TimedOut || found.TimedOut
-		return o.recheck(ctx, *changed)
+		return o.lookAgain(ctx, *changed, open(r.Ticket))
 	}
 	kept := seal(found).Result()
 	kept.Checks, kept.Waited = r.Checks, r.Waited
 	return kept, err
+}
+
+// lookAgain reads even for a delivered entry, because the other check may have
+// stored that from a single read, and this one may have seen an error since.
+func (o *Outbox) lookAgain(ctx context.Context, e record, seen *ticket.Contents) (confirm.Result, error) {
+	if e.unsent() {
+		return e.result(), nil
+	}
+	readCtx, cancel := outlive(ctx)
+	defer cancel()
+	r := o.checker.Recheck(readCtx, seal(withTrouble(e.ticket, seen)))
+	if r.Reason == confirm.CheckStopped {
+		return r, readCtx.Err()
+	}
+	return o.settle(ctx, e, r)
+}
+
+// withTrouble returns a stored ticket with what another check has seen, and the
+// history may no longer show: the sender's timeout, and errors on rows.
+func withTrouble(stored, seen *ticket.Contents) *ticket.Contents {
+	t := open(seal(stored))
+	t.TimedOut = t.TimedOut || seen.TimedOut
+	for _, r := range seen.Rows {
+		switch i := slices.IndexFunc(t.Rows, func(k ticket.Row) bool { return rowName(k) == rowName(r) }); {
+		case !r.HadError:
+		case i < 0:
+			r.Decides = nil
+			t.Rows, t.Answer = append(t.Rows, r), cmp.Or(t.Answer, seen.Answer)
+		case !t.Rows[i].HadError:
+			t.Rows[i].HadError, t.Rows[i].ErrorCode, t.Rows[i].Decides = true, r.ErrorCode, nil
+		}
+	}
+	return t
 }
 
 // keep is the transaction of settle. It returns the entry as it is now, and

@@ -252,7 +252,7 @@ func TestNothingLeaks(t *testing.T) {
 	}
 	r.ID = "b"
 	_, err := h.box.Send(t.Context(), r)
-	h.Checker.Logger.Info("", "request", r, "entry", e, "error", err)
+	h.Checker.Logger.Info("", "request", r, "entry", e, "pending", []outbox.Entry{e}, "error", err)
 	if got := log.String(); strings.Contains(got, "secret") || strings.Contains(got, "5550101") || !strings.Contains(got, "entry.id=a") {
 		t.Errorf("the log holds %s", got)
 	}

@@ -116,8 +116,11 @@ func TestFiles(t *testing.T) {
 		{name: "its name as text", message: alone, during: func(s stage) { s.say("a.png", delivered) }, want: noRow.wholeWindow().with(file(0, noRow))},
 		{name: "the file twice", message: alone, want: ambiguous.wholeWindow().with(file(0, ambiguous)),
 			during: func(s stage) { s.attach("", delivered, "a.png"); s.attach("", delivered, "a.png") }},
-		{name: "a failed transfer on a row that looks well", message: both, want: noRow.wholeWindow().with(text(isDelivered), file(0, noRow)),
-			during: func(s stage) { s.attach("hi", delivered, "a.png"); s.Exec("UPDATE attachment SET transfer_state = 6") }},
+		{name: "the transfer fails on a row that looks well", message: alone, want: isNotYetSent.wholeWindow().with(file(0, isNotYetSent)),
+			during: func(s stage) {
+				s.attach("", sent, "a.png")
+				s.After(time.Second, func() { s.Exec("UPDATE attachment SET transfer_state = 6") })
+			}},
 	})
 }
 

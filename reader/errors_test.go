@@ -11,6 +11,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/sendproof/sendproof/confirm"
 	"github.com/sendproof/sendproof/internal/samples"
 	"github.com/sendproof/sendproof/internal/testbed"
 	"github.com/sendproof/sendproof/reader"
@@ -129,5 +130,15 @@ func TestOptionalColumns(t *testing.T) {
 	page := must(b.Reader.Messages(t.Context(), reader.Target{To: person}, 0, ""))
 	if rows := count(b, q); rows != 1 || len(page.Messages) != 1 {
 		t.Errorf("got %d rows and %d messages, want one of each", rows, len(page.Messages))
+	}
+}
+
+func TestAFileNeedsTheAttachmentColumns(t *testing.T) {
+	b := testbed.New(t)
+	ticket := must(b.Checker.Begin(t.Context(), confirm.Message{To: person, Files: []string{"a.png"}}))
+	b.Row(mt.Row{Files: []string{"a.png"}, State: delivered}, b.Direct(person))
+	b.Exec("ALTER TABLE attachment DROP transfer_name")
+	if err := b.Checker.Recheck(t.Context(), ticket).HistoryErr; !errors.Is(err, reader.ErrReadFailed) || !strings.Contains(err.Error(), "attachment.transfer_name") {
+		t.Errorf("got %v", err)
 	}
 }

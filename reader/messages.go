@@ -123,7 +123,7 @@ func (s *session) page(ctx context.Context, chat Chat, limit int, end position) 
 		rec, err := s.scanRecord(ctx, rows, &m.FromMe, &m.Sender)
 		positions = append(positions, position{rec.date, rec.ID})
 		m.GUID, m.Date, m.Service = rec.GUID, rec.Date, rec.Service
-		m.Text = strings.ReplaceAll(rec.text, "\uFFFC", "") // marks an attachment's place
+		m.Text = strings.ReplaceAll(rec.text, filePlace, "")
 		m.Damaged, m.Attachments = rec.damaged, rec.attachments
 		if m.FromMe { // incoming rows are marked delivered too, and outgoing ones name the recipient
 			m.Sender, m.Sent, m.Delivered, m.ErrorCode = "", rec.Sent, rec.Delivered, rec.ErrorCode

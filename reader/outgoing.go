@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/sendproof/sendproof/confirm"
 	"github.com/sendproof/sendproof/internal/chatdb"
@@ -84,12 +85,15 @@ func (s *session) outgoing(ctx context.Context, chat int64, q confirm.Query) ([]
 		}
 		var names []string
 		for _, a := range rec.attachments {
-			// A failed file is no evidence of success, whatever its row says.
-			if !a.Failed || rec.ErrorCode != 0 {
-				names = append(names, a.Name)
+			names = append(names, a.Name)
+			if a.Failed { // no evidence of success, whatever its row says
+				rec.Sent, rec.Delivered = false, false
 			}
 		}
 		rec.Pieces = q.Match(rec.text, names)
+		if len(rec.Pieces) == 0 && strings.Contains(rec.text, filePlace) {
+			return rec.Row, s.schema.require(attachmentColumns) // it may be one of the files
+		}
 		return rec.Row, nil
 	})
 	return slices.DeleteFunc(found, func(r confirm.Row) bool {

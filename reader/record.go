@@ -20,6 +20,9 @@ type record struct {
 	attachments []Attachment
 }
 
+// filePlace stands in a body where an attachment goes.
+const filePlace = "\uFFFC"
+
 // An Attachment is a file that a message carries.
 type Attachment struct {
 	Name   string `json:"name"`
@@ -74,7 +77,7 @@ func (s *session) scanRecord(ctx context.Context, rows *sql.Rows, more ...any) (
 
 // The images of a link's preview are stored as attachments too, and left out.
 func attachmentsSQL(sc schema) string {
-	if !sc.has("attachment.transfer_name") || !sc.has("message_attachment_join.message_id") {
+	if sc.require(attachmentColumns) != nil {
 		return ""
 	}
 	return fmt.Sprintf(`

@@ -17,6 +17,11 @@ var required = []string{
 	"chat_handle_join.chat_id", "chat_handle_join.handle_id",
 }
 
+// attachmentColumns are required only to confirm a file.
+var attachmentColumns = []string{
+	"attachment.transfer_name", "message_attachment_join.message_id", "message_attachment_join.attachment_id",
+}
+
 // A schema is what one history offers, and the statements that fit it. Even
 // two Macs on one release can differ in their columns.
 type schema struct {
@@ -55,10 +60,8 @@ func newSchema(version int64, columns []string) (schema, error) {
 	if !tables["message"] || !tables["chat"] && !tables["handle"] {
 		return schema{}, &failure{ErrNotMessages, errNoTables}
 	}
-	for _, column := range required {
-		if !sc.has(column) {
-			return schema{}, &failure{ErrReadFailed, fmt.Errorf("it has no column %s", column)}
-		}
+	if err := sc.require(required); err != nil {
+		return schema{}, err
 	}
 	sc.linksSQL, sc.outgoingSQL, sc.attachmentsSQL = linksSQL(sc), outgoingSQL(sc), attachmentsSQL(sc)
 	sc.chatsSQL, sc.chatSQL, sc.messagesSQL = chatsSQL(sc, ""), chatsSQL(sc, "WHERE chat.ROWID = ?2"), messagesSQL(sc)
@@ -66,6 +69,15 @@ func newSchema(version int64, columns []string) (schema, error) {
 }
 
 func (sc schema) has(column string) bool { return sc.columns[strings.ToLower(column)] }
+
+func (sc schema) require(columns []string) error {
+	for _, column := range columns {
+		if !sc.has(column) {
+			return &failure{ErrReadFailed, fmt.Errorf("it has no column %s", column)}
+		}
+	}
+	return nil
+}
 
 // or returns SQL for a column's value, or for fallback where the column is
 // NULL or missing.

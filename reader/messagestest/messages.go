@@ -41,7 +41,7 @@ type Messages struct {
 
 // New creates the history chat.db in the existing folder dir, in the schema of
 // a current macOS. If the file is there already it is used as it is, so that a
-// test can restart its host.
+// test can restart its host: never name a folder with a history that matters.
 //
 // The clock starts at 2026-01-15 09:00 UTC, or at the history's newest date if
 // that is later.

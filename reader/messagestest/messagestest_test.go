@@ -59,7 +59,9 @@ func TestClock(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	var got []string
-	note := func(name string) func() { return func() { got = append(got, fmt.Sprint(name, " ", b.Now().Sub(start))) } }
+	note := func(name string) func() {
+		return func() { got = append(got, fmt.Sprint(name, " ", b.Now().Sub(start))) }
+	}
 	b.After(2*time.Second, note("second"))
 	b.After(2*time.Second, note("third"))
 	b.After(time.Second, func() { b.After(0, note("first")) })

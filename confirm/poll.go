@@ -37,7 +37,8 @@ func (c *Checker) poll(ctx context.Context, t *ticket.Contents, window time.Dura
 		checks++
 		now := elapsed()
 		r := judge(t)
-		settled := clean.extend(complete && isClean(r, t), len(t.Rows), began) >= settle
+		// Sleeps overshoot unevenly, and a hair's shortfall must not cost a whole tick.
+		settled := clean.extend(complete && isClean(r, t), len(t.Rows), began) >= settle-settle/200
 		if ctx.Err() != nil {
 			break
 		}

@@ -70,6 +70,25 @@ func TestSettleCanBeSet(t *testing.T) {
 	expect(t, s.play(hi, mt.Delivered()), isDelivered.after(5))
 }
 
+// A drowsyClock oversleeps once.
+type drowsyClock struct {
+	confirm.Clock
+	over time.Duration
+}
+
+func (c *drowsyClock) Sleep(ctx context.Context, d time.Duration) error {
+	d, c.over = d+c.over, 0
+	return c.Clock.Sleep(ctx, d)
+}
+
+func TestAHairOfOversleepCostsNoRead(t *testing.T) {
+	for over, reads := range map[time.Duration]int{5 * ms: 4, 6 * ms: 5} {
+		s := newStage(testbed.New(t))
+		s.Checker.Clock = &drowsyClock{s, over}
+		expect(t, s.play(hi, steps(at(100*ms, delivered)...)), isDelivered.after(reads))
+	}
+}
+
 // A stoppedClock never moves.
 type stoppedClock struct{ confirm.Clock }
 

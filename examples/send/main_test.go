@@ -146,8 +146,9 @@ func TestARepeatNeedsThePerson(t *testing.T) {
 	m.expect(hi("-id", "a"), cli.OK, 1)
 	m.expect([]string{"-id", "a", "-to", person, "bye"}, cli.Failed, 1, "belongs to another message")
 	m.expect(hi(), cli.Failed, 1, `add -repeat "a"`)
-	m.expect(hi("-repeat", "a"), cli.OK, 2)
-	m.expect(hi("-repeat", "a"), cli.Failed, 2)
+	m.plan.Steps = nil
+	m.expect(hi("-repeat", "a"), cli.Unknown, 2)
+	m.expect(hi("-repeat", "a"), cli.Unknown, 2, "may or may not have gone out")
 }
 
 func TestJSON(t *testing.T) {

@@ -52,7 +52,7 @@ func (c command) refuse(o options, err error) cli.Exit {
 	out, exit := refusal{ID: o.request.ID, Status: "refused", Summary: err.Error()}, cli.Failed
 	switch repeat, isRepeat := errors.AsType[*outbox.RepeatError](err); {
 	case isRepeat:
-		out.Earlier = &repeat.Earlier
+		out.Earlier, exit = &repeat.Earlier, max(exit, cli.ExitFor(repeat.Earlier.Result.Status))
 		err = fmt.Errorf("%w\nTo send it all the same, add -repeat %q", err, repeat.Earlier.ID)
 	case errors.Is(err, receipt.ErrConflict):
 		err = errors.New("this run sent nothing, because that -id belongs to another message: choose a new one")

@@ -44,7 +44,7 @@ func TestTheREADMEsCodeRuns(t *testing.T) {
 				want += line[1] + "\n"
 			}
 			cmd := exec.Command(binary)
-			cmd.Dir = dir
+			cmd.Env = append(os.Environ(), "TMPDIR="+dir)
 			if got, err := cmd.CombinedOutput(); err != nil || string(got) != want || want == "" {
 				t.Errorf("it printed (%v):\n%s\nand the README says:\n%s", err, got, want)
 			}

@@ -168,3 +168,9 @@ func TestSparse(t *testing.T) {
 		t.Run(tc.name, func(t *testing.T) { same(t, "reason", snap(t, tc.kids...).Sparse, tc.want) })
 	}
 }
+
+func TestAShortGroupIsListedOnce(t *testing.T) {
+	var calls []string
+	snap(t, group(buttons(100)...).hooked(record(&calls)))
+	same(t, "calls", calls, []string{"Role", "Info", "Value", "Children"})
+}

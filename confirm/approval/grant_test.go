@@ -84,7 +84,7 @@ func TestHowLongAGrantLasts(t *testing.T) {
 			h.reopen(owner, approval.Options{})
 			time.Sleep(tc.lasts - 1)
 			h.want("asks just before its end", h.asks(h.send, toAlice("")), false)
-			time.Sleep(1)
+			time.Sleep(time.Nanosecond)
 			h.grant(h.send, toAlice("")) // it asks, and can be granted anew
 			h.want("asks after a new grant", h.asks(h.send, toAlice("")), false)
 		})

@@ -18,7 +18,7 @@ import (
 )
 
 const (
-	maxInput = 2 << 20 // decoding can take fifty times as much memory
+	maxInput = 2 << 20 // decoding can take sixty times as much memory
 	maxID    = 1 << 10 // as for a receipt, which an allowed call may go on to need
 )
 

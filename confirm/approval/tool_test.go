@@ -75,7 +75,8 @@ type Paging struct {
 
 type query struct {
 	*Paging
-	Name     string          `json:"name"`
+	Name string `json:"name"`
+	//lint:ignore SA5008 the key is meant to be "-"
 	Dash     string          `json:"-,omitempty"`
 	Untagged []string        `json:",omitempty"`
 	Next     *query          `json:"next,omitempty"`

@@ -46,7 +46,7 @@ func cleanNumber(buf []byte, s string) ([]byte, error) {
 // appendNumber appends the number at the start of s, and returns the rest of s
 // from the first character that cannot be part of it.
 func appendNumber(buf []byte, s string) (_ []byte, tail string) {
-	opened := -1 // the length of buf at the last opening bracket
+	opened := 0 // the length of buf at the bracket that is open, if one is
 	for i, size := 0, 0; i < len(s); i += size {
 		size = 1
 		if c := s[i]; '0' <= c && c <= '9' { // nearly all of the input, so tried before decoding
@@ -67,10 +67,10 @@ func appendNumber(buf []byte, s string) (_ []byte, tail string) {
 		case ')':
 			// This is decided here because the brackets say more than the digits
 			// can: in Germany a number has a possible length with or without.
-			if opened > 0 && string(buf[opened:]) == "0" && precedesTrunkZero(string(buf[:opened])) {
+			if string(buf[opened:]) == "0" && precedesTrunkZero(string(buf[:opened])) {
 				buf = buf[:opened]
 			}
-			opened = -1
+			opened = 0
 		case '+':
 			if len(buf) > 0 {
 				return buf, s[i:]
@@ -141,10 +141,7 @@ func isExtension(s string) bool {
 func countDigits(s string) int {
 	n := 0
 	for _, r := range s {
-		if r >= utf8.RuneSelf {
-			r = toASCII(r)
-		}
-		if '0' <= r && r <= '9' {
+		if r = toASCII(r); '0' <= r && r <= '9' {
 			n++
 		} else if r != ' ' {
 			return 0

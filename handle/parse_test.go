@@ -18,6 +18,7 @@ var cleanings = []struct{ name, in, want string }{
 	{"filter suffix between spaces", "sam@example.com (filtered) ", "sam@example.com"},
 	{"digits in final brackets are no suffix", "415 555 (0123)", "4155550123"},
 	{"a stray closing bracket", "415 555 0123)", "4155550123"},
+	{"closing brackets first", "))415 555 0123", "4155550123"},
 	{"exactly 320 bytes", strings.Repeat("a", 308) + "@example.com", strings.Repeat("a", 308) + "@example.com"},
 
 	{"mailto in any case", "MailTo: Sam@Example.COM", "sam@example.com"},
@@ -61,6 +62,7 @@ var cleanings = []struct{ name, in, want string }{
 	{"bracketed zero later on", "+49 30 (0)123456", "+49300123456"},
 	{"bracketed zero later on, after an exit code", "0049 30 (0)123456", "0049300123456"},
 	{"bracketed zero after no real code", "+999 (0)123456", "+9990123456"},
+	{"a second zero before a stray bracket", "+49 (0)0)30 123456", "+49030123456"},
 	{"bracketed zero with an area code", "+49 (030) 123456", "+49030123456"},
 
 	{"three digits", "611", "611"},

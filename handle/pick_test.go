@@ -39,6 +39,8 @@ func TestPick(t *testing.T) {
 		{"seven digits are not a short code", "5550123", from{on(33, "5550123"), on(34, "5550123")}, [][]int{{0}, {1}}},
 		{"six digits are a number in some countries", "312345", from{on(376, "312345"), on(298, "312345")}, [][]int{{0}, {1}}},
 		{"a short code and a number abroad", "4002", from{on(1, "4002"), on(0, "+6834002")}, [][]int{{0}, {1}}},
+		{"the same digits with no account do not join those two", "4002",
+			from{on(0, "4002"), on(1, "4002"), on(0, "+6834002")}, [][]int{{0, 2}, {1}}},
 		{"an email on several accounts", "sam@example.com",
 			from{on(1, "Sam@example.com"), on(1, "kim@example.com"), on(44, "sam@example.com")}, [][]int{{0, 2}}},
 	}

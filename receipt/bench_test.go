@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"database/sql"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"slices"
 	"strconv"
@@ -57,19 +58,18 @@ func filled(t testing.TB, n int) *host {
 	}
 	must(t, tx.Commit())
 	must(t, h.Close())
+	h.bytes()               // so that the system has cached all of a large file, as it has a small one
 	h = openHost(t, h.path) // with the settings and the cache of any other store
 	h.db.SetMaxOpenConns(1)
 	return h
 }
 
-// interleave runs the contenders in shuffled turns, so that a noisy machine
-// slows all alike. It reports and returns the median time of a call.
+// interleave runs the contenders in short, shuffled turns, so that a noisy
+// machine slows all alike. It reports and returns the mean time of a call: a
+// median would leave out the checkpoints.
 func interleave(b *testing.B, callsPerTurn int, contenders map[string]func()) map[string]float64 {
-	var names []string
-	for name := range contenders {
-		names = append(names, name)
-	}
-	turns := map[string][]time.Duration{}
+	names := slices.Collect(maps.Keys(contenders))
+	spent := map[string]time.Duration{}
 	for b.Loop() {
 		rand.Shuffle(len(names), func(i, j int) { names[i], names[j] = names[j], names[i] })
 		for _, name := range names {
@@ -77,17 +77,16 @@ func interleave(b *testing.B, callsPerTurn int, contenders map[string]func()) ma
 			for range callsPerTurn {
 				contenders[name]()
 			}
-			turns[name] = append(turns[name], time.Since(start))
+			spent[name] += time.Since(start)
 		}
 	}
-	medians := map[string]float64{}
-	for name, times := range turns {
-		slices.Sort(times)
-		medians[name] = float64(times[len(times)/2]) / float64(time.Microsecond) / float64(callsPerTurn)
-		b.ReportMetric(medians[name], name+"-µs")
+	means := map[string]float64{}
+	for name, total := range spent {
+		means[name] = float64(total) / float64(time.Microsecond) / float64(b.N*callsPerTurn)
+		b.ReportMetric(means[name], name+"-µs")
 	}
 	b.ReportMetric(0, "ns/op")
-	return medians
+	return means
 }
 
 // BenchmarkCommand compares an effect of 200 bytes with its receipt to the bare
@@ -123,7 +122,7 @@ func BenchmarkCommand(b *testing.B) {
 		run := build(h, func(tx *sql.Tx) { write(tx, text) })
 		return func() { n++; run(nth(n, stored/perChat)) }
 	}
-	µs := interleave(b, 500, map[string]func(){
+	µs := interleave(b, 20, map[string]func(){
 		"bare": contender(func(h *host, effect func(*sql.Tx)) func(receipt.Command) {
 			return func(receipt.Command) { transact(h, effect) }
 		}),

@@ -116,3 +116,9 @@ func TestNothingPrivateLeaks(t *testing.T) {
 		t.Errorf("the ticket holds text: %s", stored)
 	}
 }
+
+func TestALoggedMessageShowsItsShape(t *testing.T) {
+	if got, want := withFiles("hi", "a.png").LogValue().String(), "[group=false text=true files=1]"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/sendproof/sendproof/confirm"
 	"github.com/sendproof/sendproof/confirm/outbox"
+	"github.com/sendproof/sendproof/internal/testbed"
 	mt "github.com/sendproof/sendproof/reader/messagestest"
 )
 
@@ -230,7 +231,7 @@ func TestWhoseRow(t *testing.T) {
 			h.recheck("a", "not_delivered")
 		},
 		"rows without GUIDs are told apart by id": func(h *host) {
-			h.Checker.History = withoutGUIDs{h}
+			h.Checker.History = testbed.WithoutGUIDs{History: h}
 			h.send("a", "delivered")
 			h.repeat("b", "a", "delivered")
 		},
@@ -247,14 +248,4 @@ type afterBaseline struct {
 func (h afterBaseline) Baseline(ctx context.Context) (int64, error) {
 	defer h.then()
 	return h.History.Baseline(ctx)
-}
-
-type withoutGUIDs struct{ confirm.History }
-
-func (h withoutGUIDs) Outgoing(ctx context.Context, q confirm.Query) ([]confirm.Row, error) {
-	rows, err := h.History.Outgoing(ctx, q)
-	for i := range rows {
-		rows[i].GUID = ""
-	}
-	return rows, err
 }

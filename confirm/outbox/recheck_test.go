@@ -61,6 +61,26 @@ func TestStaleCheckLooksAgain(t *testing.T) {
 	h.expectPending()
 }
 
+func TestStoppedRecheckReportsWhatAnotherStored(t *testing.T) {
+	h := newHost(t)
+	h.crash(request("a", hi), mt.Delivered())
+	ctx, stop := context.WithCancel(t.Context())
+	h.afterRead = func() { h.recheck("a", "delivered"); stop() }
+	e, err := h.box.Recheck(ctx, chat, "a")
+	h.expect(e, err, "delivered")
+}
+
+func TestReplayDoesNotWaitForAnAttemptThatWasStopped(t *testing.T) {
+	h := newHost(t)
+	ctx, stop := context.WithCancel(t.Context())
+	h.inSender = stop
+	e, err := h.box.Send(ctx, request("a", hi))
+	h.expect(e, err, "unconfirmed check_stopped")
+	if h.send("a", "delivered replayed"); !h.Now().Equal(e.Started) {
+		t.Errorf("the replay waited %v", h.Now().Sub(e.Started))
+	}
+}
+
 func TestAttemptKeepsItsTimeoutWhenItLooksAgain(t *testing.T) {
 	h := newHost(t)
 	h.inSender = func() { h.recheck("a", "unconfirmed no_matching_row") }
@@ -221,6 +241,16 @@ func TestWhoseRow(t *testing.T) {
 		"that of a later entry whose words before a link it holds": func(h *host) {
 			h.crash(request("a", hi), silent)
 			h.crash(request("b", confirm.Message{To: person, Text: "hi https://example.com"}), mt.Script{Steps: mt.Delivered().Steps, LinkSteps: mt.Delivered().Steps})
+			h.recheck("a", lost)
+			h.recheck("b", "delivered")
+		},
+		"that of a later entry whose file it holds beside the text": func(h *host) {
+			files := []string{"a.png"}
+			h.crash(request("a", confirm.Message{To: person, Text: "hi", Files: files}), silent)
+			b := request("b", confirm.Message{To: person, Files: files})
+			b.Repeats = "a"
+			h.crash(b, silent)
+			h.Row(mt.Row{Text: "hi", Files: files, State: delivered}, h.Direct(person))
 			h.recheck("a", lost)
 			h.recheck("b", "delivered")
 		},

@@ -9,6 +9,7 @@ import (
 
 	"github.com/sendproof/sendproof/confirm"
 	"github.com/sendproof/sendproof/handle"
+	"github.com/sendproof/sendproof/internal/bench"
 	"github.com/sendproof/sendproof/internal/chatdb"
 	"github.com/sendproof/sendproof/internal/sqlite"
 	"github.com/sendproof/sendproof/internal/testbed"
@@ -66,7 +67,7 @@ func readOnly(bed *testbed.Bed) *sql.DB {
 // The contenders take turns, so that a busy machine slows all of them alike.
 func BenchmarkRead(b *testing.B) {
 	ctx := context.Background()
-	var contenders []testbed.Contender
+	var contenders []bench.Contender
 	for _, size := range []struct {
 		name     string
 		messages int
@@ -85,15 +86,15 @@ func BenchmarkRead(b *testing.B) {
 			}
 		}
 		contenders = append(contenders,
-			testbed.Contender{Name: "max-rowid-" + size.name, Run: func() {
+			bench.Contender{Name: "max-rowid-" + size.name, Run: func() {
 				if err := maxRowID.QueryRowContext(ctx).Scan(new(int64)); err != nil {
 					b.Fatal(err)
 				}
 			}},
-			testbed.Contender{Name: "nothing-" + size.name, Run: read(misses, 0)},
-			testbed.Contender{Name: "found-" + size.name, Run: read(finds, 1)})
+			bench.Contender{Name: "nothing-" + size.name, Run: read(misses, 0)},
+			bench.Contender{Name: "found-" + size.name, Run: read(finds, 1)})
 	}
-	testbed.Race(b, 50, contenders...)
+	bench.Race(b, 50, contenders...)
 }
 
 // BenchmarkSend sets a whole confirmed send beside one that scans every chat's
@@ -102,10 +103,10 @@ func BenchmarkRead(b *testing.B) {
 func BenchmarkSend(b *testing.B) {
 	ctx := context.Background()
 	bed, chat := crowded(b, 1_000_000)
-	contender := func(name string, h confirm.History) testbed.Contender {
+	contender := func(name string, h confirm.History) bench.Contender {
 		checker, m := confirm.Checker{History: h, Clock: bed}, confirm.Message{To: hi.To, Text: name}
 		ticket := must(checker.Begin(ctx, m))
-		return testbed.Contender{
+		return bench.Contender{
 			Name:  name,
 			Setup: func() { bed.Row(mt.Row{Text: m.Text, State: delivered}, chat) },
 			Run: func() {
@@ -116,7 +117,7 @@ func BenchmarkSend(b *testing.B) {
 			},
 		}
 	}
-	testbed.Race(b, 1, contender("indexed", bed.Reader), contender("scanned", scanningHistory{bed.Reader, readOnly(bed)}))
+	bench.Race(b, 1, contender("indexed", bed.Reader), contender("scanned", scanningHistory{bed.Reader, readOnly(bed)}))
 }
 
 // A scanningHistory looks for the recipient among all chats at each read.

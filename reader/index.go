@@ -2,9 +2,6 @@ package reader
 
 import (
 	"context"
-	"database/sql"
-	"hash/maphash"
-	"slices"
 
 	"github.com/sendproof/sendproof/handle"
 	"github.com/sendproof/sendproof/internal/sqlite"
@@ -17,12 +14,10 @@ import (
 // pages of their table hold the same bytes. Hashing those costs far less than
 // visiting the rows, and unlike a count it also shows a row that was changed.
 type index struct {
-	pages  string // the table's page numbers, as a JSON array
-	hashes []uint64
+	pages  string              // the table's page numbers, as a JSON array
+	hashes string              // of those pages
 	byKey  map[string][]string // values of handle.id, by handle.Handle.Key
 }
-
-var seed = maphash.MakeSeed()
 
 // spellings returns the values of handle.id that could match h.
 func (s *session) spellings(ctx context.Context, h handle.Handle) ([]string, error) {
@@ -42,19 +37,15 @@ func (s *session) indexHolds(ctx context.Context) bool {
 		return false
 	}
 	hashes, err := s.hashPages(ctx, s.index.pages)
-	return err == nil && slices.Equal(hashes, s.index.hashes)
+	return err == nil && hashes == s.index.hashes
 }
 
 // hashPages begins with the table's present root, in case it has moved.
-func (s *session) hashPages(ctx context.Context, pages string) ([]uint64, error) {
-	rows, err := s.query(ctx, `
-		SELECT page.data
-		FROM (SELECT rootpage AS n FROM sqlite_schema WHERE name = 'handle' UNION ALL SELECT value FROM json_each(?))
-		CROSS JOIN sqlite_dbpage page ON page.pgno = n`, pages)
-	return sqlite.Collect(rows, err, func(rows *sql.Rows) (uint64, error) {
-		data, err := sqlite.One[sql.RawBytes](rows)
-		return maphash.Bytes(seed, data), err
-	})
+func (s *session) hashPages(ctx context.Context, pages string) (string, error) {
+	return value[string](ctx, s, `
+		SELECT group_concat(blob_hash(page.data))
+		FROM (SELECT ? AS n UNION ALL SELECT value FROM json_each(?))
+		CROSS JOIN sqlite_dbpage page ON page.pgno = n`, s.schema.handleRoot, pages)
 }
 
 func (s *session) newIndex(ctx context.Context) (ix index, err error) {

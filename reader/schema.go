@@ -28,6 +28,8 @@ type schema struct {
 	version int64           // SQLite's schema_version
 	columns map[string]bool // "table.column", in lower case
 
+	handleRoot int64 // the first page of the handle table
+
 	// Statements that depend on the columns. An empty one cannot be run.
 	linksSQL, outgoingSQL, attachmentsSQL, chatsSQL, chatSQL, messagesSQL string
 }
@@ -46,7 +48,10 @@ func (s *session) loadSchema(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	s.schema, err = newSchema(version, columns)
+	if s.schema, err = newSchema(version, columns); err != nil {
+		return err
+	}
+	s.schema.handleRoot, err = value[int64](ctx, s, "SELECT rootpage FROM sqlite_schema WHERE name = 'handle'")
 	return err
 }
 

@@ -27,7 +27,7 @@ type session struct {
 
 func openSession(ctx context.Context, path string, file os.FileInfo, ix *index) (*session, error) {
 	// Not immutable=1, which would hide every row that is still in the WAL.
-	db, err := sqlite.Open(path, "mode=ro")
+	db, err := sqlite.OpenHashing(path, "mode=ro")
 	if err != nil {
 		return nil, err
 	}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/sendproof/sendproof/confirm"
 	"github.com/sendproof/sendproof/confirm/outbox"
-	"github.com/sendproof/sendproof/internal/testbed"
+	"github.com/sendproof/sendproof/internal/bench"
 	mt "github.com/sendproof/sendproof/reader/messagestest"
 )
 
@@ -44,9 +44,9 @@ func (h *host) settle(n int) {
 
 func BenchmarkOutbox(b *testing.B) {
 	ctx := context.Background()
-	var contenders []testbed.Contender
+	var contenders []bench.Contender
 	add := func(name string, run func()) {
-		contenders = append(contenders, testbed.Contender{Name: name, Run: run})
+		contenders = append(contenders, bench.Contender{Name: name, Run: run})
 	}
 	n := 0
 	fresh := func() outbox.Request {
@@ -81,5 +81,5 @@ func BenchmarkOutbox(b *testing.B) {
 			}
 		})
 	}
-	testbed.Race(b, 3, contenders...)
+	bench.Race(b, 3, contenders...)
 }

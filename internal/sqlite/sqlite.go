@@ -14,15 +14,23 @@ import (
 // Open returns a pool on the file at path, with the driver's query parameters.
 // Like sql.Open, it does not touch the file.
 func Open(path, params string) (*sql.DB, error) {
-	abs, err := filepath.Abs(path)
+	name, err := sourceName(path, params)
 	if err != nil {
 		return nil, err
+	}
+	return sql.Open("sqlite", name)
+}
+
+func sourceName(path, params string) (string, error) {
+	abs, err := filepath.Abs(path)
+	if err != nil {
+		return "", err
 	}
 	// Only a file: URL makes SQLite honour mode=ro, and only an escaped one
 	// names the right file when the path holds ?, # or %. A Windows drive
 	// needs a slash in front, or it is taken for a host.
 	u := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(abs), "/"), RawQuery: params}
-	return sql.Open("sqlite", u.String())
+	return u.String(), nil
 }
 
 // A Code is one of SQLite's result codes.

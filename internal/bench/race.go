@@ -1,4 +1,5 @@
-package testbed
+// Package bench compares the speed of functions on a machine that is not quiet.
+package bench
 
 import (
 	"slices"

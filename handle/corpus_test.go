@@ -3,6 +3,7 @@ package handle_test
 import (
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"github.com/nyaruka/phonenumbers"
 
 	"github.com/sendproof/sendproof/handle"
+	"github.com/sendproof/sendproof/internal/bench"
 )
 
 // A pair is one row of a file in testdata/handles.
@@ -110,20 +112,16 @@ func TestSameDoesNotAllocateForNumbers(t *testing.T) {
 // pair, so that both see the same mix however few operations are run.
 func BenchmarkSame(b *testing.B) {
 	pairs := readPairs(b, "generated.tsv")
-	run := func(name string, compare func(pair)) {
-		b.Run(name, func(b *testing.B) {
-			for _, p := range pairs { // phonenumbers compiles its patterns on first use
+	contender := func(name string, compare func(pair)) bench.Contender {
+		return bench.Contender{Name: name, Run: func() {
+			for _, p := range pairs {
 				compare(p)
 			}
-			b.ReportAllocs()
-			for b.Loop() {
-				for _, p := range pairs {
-					compare(p)
-				}
-			}
-			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*len(pairs)), "ns/pair")
-		})
+		}}
 	}
-	run("handle", func(p pair) { handle.Same(p.typed, p.stored, p.account) })
-	run("phonenumbers", func(p pair) { phonenumbers.IsNumberMatch(p.typed, p.stored) })
+	ours := contender("handle", func(p pair) { handle.Same(p.typed, p.stored, p.account) })
+	theirs := contender("phonenumbers", func(p pair) { phonenumbers.IsNumberMatch(p.typed, p.stored) })
+	theirs.Run()            // it compiles its patterns on first use
+	ours.Setup = runtime.GC // of what the other has left
+	bench.Race(b, 1, ours, theirs)
 }

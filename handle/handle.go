@@ -67,8 +67,8 @@ func (h Handle) Key() string {
 	if h.kind == plusNumber {
 		text = text[len("+"):]
 	}
-	if h.kind.isNumber() && len(text) > keyDigits {
-		return text[len(text)-keyDigits:]
+	if h.kind.isNumber() {
+		return text[max(0, len(text)-keyDigits):]
 	}
 	return text
 }

@@ -28,15 +28,22 @@ func Match(a, b Handle, account CallingCode) bool {
 // does not parse. It does not allocate for phone numbers.
 func Same(a, b string, account CallingCode) bool {
 	var bufA, bufB numberBuffer
-	textA, kindA, err := clean(bufA[:0], a)
-	if err != nil {
-		return false
+	x, y := asCleanNumber(a), asCleanNumber(b)
+	if x.kind == none {
+		text, kind, err := clean(bufA[:0], a)
+		if err != nil {
+			return false
+		}
+		x = spelling{kind, string(text)}
 	}
-	textB, kindB, err := clean(bufB[:0], b)
-	if err != nil {
-		return false
+	if y.kind == none {
+		text, kind, err := clean(bufB[:0], b)
+		if err != nil {
+			return false
+		}
+		y = spelling{kind, string(text)}
 	}
-	return match(spelling{kindA, string(textA)}, spelling{kindB, string(textB)}, account.plan())
+	return match(x, y, account.plan())
 }
 
 // MayMatch reports whether a and b [Match] under some calling code or with no

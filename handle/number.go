@@ -18,6 +18,24 @@ const (
 // converts to a string on the stack, which is why Same does not allocate.
 type numberBuffer [32]byte
 
+// asCleanNumber returns s as it is if it is a number that needs no cleaning, as
+// nearly every stored one is. Otherwise it returns the zero spelling.
+func asCleanNumber(s string) spelling {
+	k, digits := bareNumber, s
+	if s != "" && s[0] == '+' {
+		k, digits = plusNumber, s[1:]
+	}
+	if len(digits) < minDigits || len(digits) > maxNational {
+		return spelling{}
+	}
+	for i := range len(digits) {
+		if digits[i]-'0' > 9 {
+			return spelling{}
+		}
+	}
+	return spelling{k, s}
+}
+
 // cleanNumber writes the number in s to buf, which must be empty, as ASCII
 // digits after an optional plus sign.
 func cleanNumber(buf []byte, s string) ([]byte, error) {

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 	"unique"
 )
 
@@ -98,7 +97,7 @@ func isGraphicASCII(c byte) bool { return '!' <= c && c <= '~' }
 
 // isInvisible reports whether r is a format character, such as the bidi marks
 // that come along when a number is copied from Contacts.
-func isInvisible(r rune) bool { return r >= utf8.RuneSelf && unicode.Is(unicode.Cf, r) }
+func isInvisible(r rune) bool { return unicode.Is(unicode.Cf, r) }
 
 // cutPrefixFold is strings.CutPrefix that ignores ASCII case in s. The prefix
 // must be in lower case.

@@ -98,6 +98,7 @@ var refusals = []struct{ name, in, want string }{
 	{"only a suffix", "(smsft)", wantDigits},
 	{"a name", "Sam Jones", wantOne},
 	{"a name outside ASCII", "Зоя", wantOne},
+	{"bytes that are not UTF-8", "\xd0\xd0\xd0", wantOne},
 	{"a name and a number", "Sam 4155550123", wantOne},
 	{"letters for digits", "1-800-FLOWERS", wantOne},
 	{"a note in brackets", "4155550123 (work)", wantOne},

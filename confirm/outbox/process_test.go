@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -51,16 +52,17 @@ func sender(args []string) error {
 	if err != nil {
 		return err
 	}
-	r, effectRan := request(args[1], hi), false
+	var effectRan atomic.Bool // database/sql looks at a context from goroutines of its own
+	r := request(args[1], hi)
 	r.Effect = func(*sql.Tx) error {
 		step("before the commit")
-		effectRan = true
+		effectRan.Store(true)
 		return nil
 	}
 	step("before the call")
 	// The first look at the context after the effect's commit precedes the sender.
 	fmt.Println(describe(box.Send(endsWhen{ctx, func() bool {
-		if effectRan && store.DB().Stats().InUse == 0 {
+		if effectRan.Load() && store.DB().Stats().InUse == 0 {
 			step("after the commit")
 		}
 		return false

@@ -7,7 +7,6 @@ require (
 	github.com/nyaruka/phonenumbers v1.8.1
 	golang.org/x/text v0.44.0
 	modernc.org/sqlite v1.63.0
-	pgregory.net/rapid v1.3.0
 )
 
 require (

@@ -54,7 +54,7 @@ func (m Message) validate() error {
 	}
 	for i, path := range m.Files {
 		if name := fileName(path); !isPlain(path, maxPath) || name == "" || name == "." || name == ".." {
-			return fmt.Errorf("Files[%d] is not the path of a file: give one of at most %d bytes of UTF-8", i, maxPath)
+			return fmt.Errorf("the path in Files[%d] names no file: give one of at most %d bytes of UTF-8", i, maxPath)
 		}
 	}
 	return nil

@@ -27,7 +27,7 @@ func piecesOf(m Message) ([]ticket.Piece, error) {
 	for i, path := range m.Files {
 		p := ticket.Piece{Kind: ticket.File, Digest: ticket.FileDigest(fileName(path))}
 		if twin := slices.Index(pieces[firstFile:], p); twin >= 0 {
-			return nil, fmt.Errorf("Files[%d] and Files[%d] have the same name, so the history could not tell them apart: rename one", twin, i)
+			return nil, fmt.Errorf("the paths in Files[%d] and Files[%d] end in the same name, so the history could not tell them apart: rename one", twin, i)
 		}
 		pieces = append(pieces, p)
 	}

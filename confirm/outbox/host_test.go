@@ -28,7 +28,7 @@ var (
 	delivered = mt.State{Sent: true, Delivered: true}
 
 	silent  = mt.Script{}
-	refuses = mt.Script{Err: fmt.Errorf("Automation denied: %w", confirm.ErrNotSent)}
+	refuses = mt.Script{Err: fmt.Errorf("automation denied: %w", confirm.ErrNotSent)}
 )
 
 func late(after time.Duration) mt.Script {

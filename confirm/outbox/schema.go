@@ -12,7 +12,7 @@ import (
 
 const (
 	component sqlite.Component = "outbox"
-	format                     = 1
+	format    int              = 1
 )
 
 // A seq is never used twice, so it names one attempt, and orders them.

@@ -126,7 +126,7 @@ func TestRequirements(t *testing.T) {
 			got = append(got, r.Path)
 		}
 	}
-	want := []string{"github.com/google/go-cmp", "github.com/nyaruka/phonenumbers", text, sqlite, "pgregory.net/rapid"}
+	want := []string{"github.com/google/go-cmp", "github.com/nyaruka/phonenumbers", text, sqlite}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("the requirements, which every host inherits (-want +got):\n%s", diff)
 	}

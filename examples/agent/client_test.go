@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -86,7 +87,10 @@ type client struct {
 type answer func(context.Context) *mcp.ElicitResult
 
 func says(action string, content object) answer {
-	return func(context.Context) *mcp.ElicitResult { return &mcp.ElicitResult{Action: action, Content: content} }
+	return func(context.Context) *mcp.ElicitResult {
+		// The client writes defaults into the content, and tests share answers.
+		return &mcp.ElicitResult{Action: action, Content: maps.Clone(content)}
+	}
 }
 
 func chooses(d approval.Decision) answer { return says("accept", object{"decision": string(d)}) }

@@ -5,8 +5,6 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"path/filepath"
 
 	"github.com/sendproof/sendproof/internal/sqlite"
@@ -55,14 +53,7 @@ func lock(path string) (unlock func() error, err error) {
 	if path, err = filepath.EvalSymlinks(path); err != nil {
 		return nil, err
 	}
-	path += "-lock"
-	// Made here to be private. Closing an old one would drop this process's lock on it.
-	if f, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o600); err == nil {
-		_ = f.Close()
-	} else if !errors.Is(err, fs.ErrExist) {
-		return nil, err
-	}
-	db, err := sqlite.Open(path, "_txlock=immediate&_pragma=journal_mode(OFF)")
+	db, err := sqlite.OpenPrivate(path+"-lock", "_txlock=immediate&_pragma=journal_mode(OFF)")
 	if err != nil {
 		return nil, err
 	}

@@ -14,9 +14,21 @@ const durable = "_txlock=immediate&_pragma=busy_timeout(10000)&_pragma=foreign_k
 	"&_pragma=synchronous(FULL)&_pragma=fullfsync(1)"
 
 // OpenDurable opens one of this module's own files for writing, in WAL mode and
-// for several processes at once. A file that it creates is private to the user,
-// and SQLite gives the -wal and -shm files the same mode.
+// for several processes at once. It creates the file as [OpenPrivate] does.
 func OpenDurable(path string) (*sql.DB, error) {
+	db, err := OpenPrivate(path, durable)
+	if err != nil {
+		return nil, err
+	}
+	if err := UseWAL(db); err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
+	return db, nil
+}
+
+// OpenPrivate is like [Open], but first creates a missing file, private to the
+// user. SQLite gives the -wal and -shm files the same mode.
+func OpenPrivate(path, params string) (*sql.DB, error) {
 	// Closing a file drops the process's locks on it, so never open an old one.
 	f, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
 	if err == nil {
@@ -25,12 +37,5 @@ func OpenDurable(path string) (*sql.DB, error) {
 	if err != nil && !errors.Is(err, fs.ErrExist) {
 		return nil, err
 	}
-	db, err := Open(path, durable)
-	if err != nil {
-		return nil, err
-	}
-	if err := UseWAL(db); err != nil {
-		return nil, errors.Join(err, db.Close())
-	}
-	return db, nil
+	return Open(path, params)
 }

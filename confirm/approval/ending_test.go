@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/sendproof/sendproof/confirm/approval"
+	"github.com/sendproof/sendproof/internal/testbed"
 )
 
 func TestAnAllowedCallRunsOnce(t *testing.T) {
@@ -140,19 +141,6 @@ func TestAnAnswerThatIsNotTakenLeavesTheCardPending(t *testing.T) {
 	})
 }
 
-// A lapsing context reports its end when asked, but wakes nobody.
-type lapsing struct {
-	context.Context
-	ended func() bool
-}
-
-func (c lapsing) Err() error {
-	if c.ended() {
-		return context.Canceled
-	}
-	return nil
-}
-
 func TestTheCallerGoes(t *testing.T) {
 	// waiting returns an attempt whose Do is waiting under ctx.
 	waiting := func(ctx context.Context, h *host) attempt {
@@ -181,7 +169,7 @@ func TestTheCallerGoes(t *testing.T) {
 	})
 	inBothForms(t, "and the answer finds it out", func(h *host) {
 		var gone bool
-		a := waiting(lapsing{h.t.Context(), func() bool { return gone }}, h)
+		a := waiting(testbed.EndsWhen(h.t.Context(), func() bool { return gone }), h)
 		gone = true
 		h.wantErr(h.answer(a, approval.AllowChat), approval.ErrNotPending)
 		h.wantEvents("approval.requested a", "approval.resolved a cancelled caller_gone")
@@ -193,7 +181,7 @@ func TestTheCallerGoes(t *testing.T) {
 		"during the dispatch":   "SELECT chat FROM approval_calls WHERE state = 'dispatched'",
 	} {
 		inBothForms(t, name, func(h *host) {
-			a := waiting(lapsing{h.t.Context(), func() bool { return len(h.column(query)) > 0 }}, h)
+			a := waiting(testbed.EndsWhen(h.t.Context(), func() bool { return len(h.column(query)) > 0 }), h)
 			h.must(h.answer(a, approval.AllowOnce))
 			wantGone(h, a.err())
 			h.wantRow("a", approval.Failed, "approval_denied")

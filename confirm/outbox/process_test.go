@@ -15,6 +15,7 @@ import (
 	"github.com/sendproof/sendproof/confirm"
 	"github.com/sendproof/sendproof/confirm/outbox"
 	"github.com/sendproof/sendproof/internal/child"
+	"github.com/sendproof/sendproof/internal/testbed"
 	"github.com/sendproof/sendproof/reader"
 	mt "github.com/sendproof/sendproof/reader/messagestest"
 	"github.com/sendproof/sendproof/receipt"
@@ -52,7 +53,7 @@ func sender(args []string) error {
 	if err != nil {
 		return err
 	}
-	var effectRan atomic.Bool // database/sql looks at a context from goroutines of its own
+	var effectRan atomic.Bool
 	r := request(args[1], hi)
 	r.Effect = func(*sql.Tx) error {
 		step("before the commit")
@@ -61,12 +62,12 @@ func sender(args []string) error {
 	}
 	step("before the call")
 	// The first look at the context after the effect's commit precedes the sender.
-	fmt.Println(describe(box.Send(endsWhen{ctx, func() bool {
+	fmt.Println(describe(box.Send(testbed.EndsWhen(ctx, func() bool {
 		if effectRan.Load() && store.DB().Stats().InUse == 0 {
 			step("after the commit")
 		}
 		return false
-	}}, r)))
+	}), r)))
 	return nil
 }
 

@@ -16,6 +16,7 @@ import (
 
 	"github.com/sendproof/sendproof/confirm"
 	"github.com/sendproof/sendproof/confirm/outbox"
+	"github.com/sendproof/sendproof/internal/testbed"
 	mt "github.com/sendproof/sendproof/reader/messagestest"
 )
 
@@ -121,19 +122,6 @@ func TestInvalidRequestLeavesNothing(t *testing.T) {
 	h.send("a", "delivered")
 }
 
-// endsWhen is a context that has ended once a condition holds.
-type endsWhen struct {
-	context.Context
-	ended func() bool
-}
-
-func (c endsWhen) Err() error {
-	if c.ended() {
-		return context.Canceled
-	}
-	return nil
-}
-
 func TestCancel(t *testing.T) {
 	send := func(h *host, ctx context.Context, r outbox.Request, want string) {
 		h.T.Helper()
@@ -158,10 +146,10 @@ func TestCancel(t *testing.T) {
 			h.send("a", "delivered")
 		},
 		"between the commit and the sender": func(h *host, _ context.Context, _ func()) {
-			ctx := endsWhen{context.Background(), func() bool {
+			ctx := testbed.EndsWhen(context.Background(), func() bool {
 				_, err := h.box.Recheck(context.Background(), chat, "a")
 				return err == nil
-			}}
+			})
 			send(h, ctx, request("a", hi), "cancelled error:cancelled")
 			h.expectCalls(0)
 			h.recheck("a", "cancelled")

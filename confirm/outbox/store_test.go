@@ -173,7 +173,7 @@ func TestDamageNeverCountsAsUnsent(t *testing.T) {
 				t.Errorf("the error quotes the store: %v", err)
 			}
 			h.recheck("a", "error:unreadable")
-			e, err = h.box.Send(endsWhen{t.Context(), func() bool { return true }}, request("a", hi))
+			e, err = h.box.Send(testbed.EndsWhen(t.Context(), func() bool { return true }), request("a", hi))
 			h.expect(e, err, "error:unreadable")
 			h.expectCalls(1)
 		})

@@ -6,6 +6,7 @@ import (
 
 	"github.com/sendproof/sendproof/confirm"
 	"github.com/sendproof/sendproof/confirm/outbox"
+	"github.com/sendproof/sendproof/internal/testbed"
 	"github.com/sendproof/sendproof/reader"
 	"github.com/sendproof/sendproof/reader/messagestest"
 	"github.com/sendproof/sendproof/receipt"
@@ -30,24 +31,14 @@ func (c *client) sendBehindItsBack(ctx context.Context, msg confirm.Message) (en
 	return entry
 }
 
-// endsAtCommit is a context that ends between the outbox's commit and its call
-// of the sender, which no client could aim at.
-type endsAtCommit struct {
-	context.Context
-	c *client
-}
-
-func (e endsAtCommit) Err() error {
-	if len(e.c.column("outbox.db", "SELECT id FROM sendproof_outbox")) > 0 {
-		return context.Canceled
-	}
-	return nil
-}
-
 func TestTheStatusOfACancelledSend(t *testing.T) {
 	t.Parallel()
 	c := start(t, setup{})
-	entry := c.sendBehindItsBack(endsAtCommit{context.Background(), c}, confirm.Message{To: alice, Text: words})
+	// No client could aim between the outbox's commit and its call of the sender.
+	endsAtCommit := testbed.EndsWhen(context.Background(), func() bool {
+		return len(c.column("outbox.db", "SELECT id FROM sendproof_outbox")) > 0
+	})
+	entry := c.sendBehindItsBack(endsAtCommit, confirm.Message{To: alice, Text: words})
 	c.expect(verdict{Status: "cancelled", SafeToRetry: true}, statusName, object{"id": entry.ID})
 	c.hasSent(0)
 }

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/sendproof/sendproof/confirm"
-	"github.com/sendproof/sendproof/internal/testbed"
+	"github.com/sendproof/sendproof/internal/testing/testbed"
 	mt "github.com/sendproof/sendproof/reader/messagestest"
 )
 

@@ -12,7 +12,7 @@ import (
 	"github.com/nyaruka/phonenumbers"
 
 	"github.com/sendproof/sendproof/handle"
-	"github.com/sendproof/sendproof/internal/bench"
+	"github.com/sendproof/sendproof/internal/testing/bench"
 )
 
 // A pair is one row of a file in testdata/handles.

@@ -9,10 +9,10 @@ import (
 
 	"github.com/sendproof/sendproof/confirm"
 	"github.com/sendproof/sendproof/handle"
-	"github.com/sendproof/sendproof/internal/bench"
 	"github.com/sendproof/sendproof/internal/chatdb"
 	"github.com/sendproof/sendproof/internal/sqlite"
-	"github.com/sendproof/sendproof/internal/testbed"
+	"github.com/sendproof/sendproof/internal/testing/bench"
+	"github.com/sendproof/sendproof/internal/testing/testbed"
 	"github.com/sendproof/sendproof/internal/typedstream"
 	"github.com/sendproof/sendproof/reader"
 	mt "github.com/sendproof/sendproof/reader/messagestest"

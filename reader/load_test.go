@@ -11,9 +11,9 @@ import (
 	"time"
 
 	"github.com/sendproof/sendproof/confirm"
-	"github.com/sendproof/sendproof/internal/child"
 	"github.com/sendproof/sendproof/internal/sqlite"
-	"github.com/sendproof/sendproof/internal/testbed"
+	"github.com/sendproof/sendproof/internal/testing/child"
+	"github.com/sendproof/sendproof/internal/testing/testbed"
 	mt "github.com/sendproof/sendproof/reader/messagestest"
 )
 

@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"github.com/sendproof/sendproof/confirm"
-	"github.com/sendproof/sendproof/internal/testbed"
+	"github.com/sendproof/sendproof/internal/testing/testbed"
 	"github.com/sendproof/sendproof/reader"
 	mt "github.com/sendproof/sendproof/reader/messagestest"
 )

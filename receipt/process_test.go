@@ -12,7 +12,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/sendproof/sendproof/internal/child"
+	"github.com/sendproof/sendproof/internal/testing/child"
 	"github.com/sendproof/sendproof/receipt"
 )
 

@@ -9,7 +9,7 @@ import (
 	"testing/synctest"
 
 	"github.com/sendproof/sendproof/confirm/approval"
-	"github.com/sendproof/sendproof/internal/child"
+	"github.com/sendproof/sendproof/internal/testing/child"
 )
 
 func TestMain(m *testing.M) { child.Main(m, child.Roles{"host": hostUntilKilled}) }

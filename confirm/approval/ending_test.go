@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/sendproof/sendproof/confirm/approval"
-	"github.com/sendproof/sendproof/internal/testbed"
+	"github.com/sendproof/sendproof/internal/testing/testbed"
 )
 
 func TestAnAllowedCallRunsOnce(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/sendproof/sendproof/confirm"
 	"github.com/sendproof/sendproof/confirm/outbox"
-	"github.com/sendproof/sendproof/internal/bench"
+	"github.com/sendproof/sendproof/internal/testing/bench"
 	mt "github.com/sendproof/sendproof/reader/messagestest"
 )
 

@@ -14,8 +14,8 @@ import (
 
 	"github.com/sendproof/sendproof/confirm"
 	"github.com/sendproof/sendproof/confirm/outbox"
-	"github.com/sendproof/sendproof/internal/child"
-	"github.com/sendproof/sendproof/internal/testbed"
+	"github.com/sendproof/sendproof/internal/testing/child"
+	"github.com/sendproof/sendproof/internal/testing/testbed"
 	"github.com/sendproof/sendproof/reader"
 	mt "github.com/sendproof/sendproof/reader/messagestest"
 	"github.com/sendproof/sendproof/receipt"

@@ -9,7 +9,7 @@ import (
 
 	"github.com/sendproof/sendproof/confirm"
 	"github.com/sendproof/sendproof/confirm/outbox"
-	"github.com/sendproof/sendproof/internal/testbed"
+	"github.com/sendproof/sendproof/internal/testing/testbed"
 	mt "github.com/sendproof/sendproof/reader/messagestest"
 )
 

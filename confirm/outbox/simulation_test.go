@@ -16,7 +16,7 @@ import (
 	"github.com/sendproof/sendproof/confirm"
 	"github.com/sendproof/sendproof/confirm/outbox"
 	"github.com/sendproof/sendproof/handle"
-	"github.com/sendproof/sendproof/internal/testbed"
+	"github.com/sendproof/sendproof/internal/testing/testbed"
 	"github.com/sendproof/sendproof/receipt"
 )
 

@@ -19,7 +19,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/sendproof/sendproof/confirm/approval"
-	"github.com/sendproof/sendproof/internal/testbed"
+	"github.com/sendproof/sendproof/internal/testing/testbed"
 )
 
 var binary string

@@ -6,7 +6,7 @@ import (
 
 	"github.com/sendproof/sendproof/confirm"
 	"github.com/sendproof/sendproof/confirm/outbox"
-	"github.com/sendproof/sendproof/internal/testbed"
+	"github.com/sendproof/sendproof/internal/testing/testbed"
 	"github.com/sendproof/sendproof/reader"
 	"github.com/sendproof/sendproof/reader/messagestest"
 	"github.com/sendproof/sendproof/receipt"

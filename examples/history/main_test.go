@@ -10,8 +10,8 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/sendproof/sendproof/examples/internal/cli"
-	"github.com/sendproof/sendproof/internal/samples"
-	"github.com/sendproof/sendproof/internal/testbed"
+	"github.com/sendproof/sendproof/internal/testing/samples"
+	"github.com/sendproof/sendproof/internal/testing/testbed"
 	mt "github.com/sendproof/sendproof/reader/messagestest"
 )
 

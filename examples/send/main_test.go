@@ -11,7 +11,7 @@ import (
 
 	"github.com/sendproof/sendproof/examples/internal/cli"
 	"github.com/sendproof/sendproof/examples/internal/osascripttest"
-	"github.com/sendproof/sendproof/internal/testbed"
+	"github.com/sendproof/sendproof/internal/testing/testbed"
 	"github.com/sendproof/sendproof/reader"
 	mt "github.com/sendproof/sendproof/reader/messagestest"
 )

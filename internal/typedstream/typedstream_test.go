@@ -8,7 +8,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"github.com/sendproof/sendproof/internal/samples"
+	"github.com/sendproof/sendproof/internal/testing/samples"
 )
 
 // upToLength is a plain body as far as the length of its text.

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sendproof/sendproof/internal/samples"
+	"github.com/sendproof/sendproof/internal/testing/samples"
 	"github.com/sendproof/sendproof/reader/window"
 )
 

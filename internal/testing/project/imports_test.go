@@ -13,7 +13,7 @@ import (
 
 const (
 	module = "github.com/sendproof/sendproof"
-	root   = "../.."
+	root   = "../../.."
 
 	sqlite = "modernc.org/sqlite"
 	text   = "golang.org/x/text"

@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"github.com/sendproof/sendproof/confirm"
-	"github.com/sendproof/sendproof/internal/samples"
 	"github.com/sendproof/sendproof/internal/sqlite"
+	"github.com/sendproof/sendproof/internal/testing/samples"
 	"github.com/sendproof/sendproof/reader"
 	"github.com/sendproof/sendproof/reader/messagestest"
 )

@@ -43,7 +43,7 @@ func (s *Store) neverInstalled(ctx context.Context, tx *sql.Tx) bool {
 	if tx != nil {
 		q = tx
 	}
-	version, err := component.Format(ctx, q)
+	version, err := schema.Format(ctx, q)
 	return s.ReadOnly() && err == nil && version == 0
 }
 
@@ -74,7 +74,7 @@ func (s *Store) claim(ctx context.Context, tx *sql.Tx, c Command) (Receipt, erro
 // rows: database/sql starts a goroutine for each that does. If it reports false,
 // lock and find tell why.
 func (s *Store) plainlyNew(ctx context.Context, tx *sql.Tx, id string) (bool, error) {
-	result, err := s.exec(ctx, tx, lockIfNew, format, s.options.MaxUserVersion, id)
+	result, err := s.exec(ctx, tx, lockIfNew, schema.Latest(), s.options.MaxUserVersion, id)
 	if err = explain(ctx, err); errors.Is(err, ErrUnreadable) || errors.Is(err, ErrReadOnly) {
 		return false, nil
 	} else if err != nil {

@@ -29,14 +29,14 @@ var queries = [statementCount]string{
 	// is unused. It names every column so that it fails without one, and
 	// SQLite writes no page for a row that stays the same.
 	lockIfNew: `UPDATE sendproof_formats SET version = version
-		WHERE component = '` + string(component) + `' AND version = ?1
+		WHERE component = '` + component + `' AND version = ?1
 		AND (SELECT foreign_keys FROM pragma_foreign_keys)
 		AND (?2 = 0 OR ?2 >= (SELECT user_version FROM pragma_user_version))
 		AND NOT EXISTS (SELECT seq, ` + columnNames + ` FROM sendproof_receipts WHERE id = ?3)`,
 	// A write waits for the lock and keeps it, even if it changes no row.
 	takeLock: "DELETE FROM sendproof_formats WHERE false",
 	readState: `SELECT (SELECT foreign_keys FROM pragma_foreign_keys), (SELECT user_version FROM pragma_user_version),
-		ifnull((SELECT version FROM sendproof_formats WHERE component = '` + string(component) + `'), 0)`,
+		ifnull((SELECT version FROM sendproof_formats WHERE component = '` + component + `'), 0)`,
 	// The plus keeps the planner from scanning the table in the order of seq.
 	firstOfAny:    "SELECT " + columnNames + " FROM sendproof_receipts WHERE seq = (SELECT min(+seq) FROM sendproof_receipts WHERE id = ?)",
 	firstOfCaller: "SELECT " + columnNames + " FROM sendproof_receipts WHERE id = ? AND caller = ?",

@@ -85,7 +85,7 @@ func openFile(ctx context.Context, path string) (*sql.DB, error) {
 		if err != nil {
 			return nil, explain(ctx, err)
 		}
-		err = checkVersions(ctx, db, Options{})
+		_, err = checkVersions(ctx, db, Options{})
 		if errors.Is(err, errNewerFormat) {
 			return db, nil
 		}

@@ -10,11 +10,12 @@ import (
 	"github.com/sendproof/sendproof/internal/sqlite"
 )
 
-const (
-	inMemory  = ":memory:"
-	component = sqlite.Component("approval")
-	format    = 1
-)
+const inMemory = ":memory:"
+
+// ledgerSchema has one step for each of the ledger's formats.
+var ledgerSchema = sqlite.Schema{Component: "approval", Steps: []sqlite.Step{
+	sqlite.SQL(tables),
+}}
 
 func openLedger(ctx context.Context, path string) (*ledger, error) {
 	l := &ledger{statements: map[string]*sql.Stmt{}, unlock: func() error { return nil }}
@@ -33,7 +34,7 @@ func openLedger(ctx context.Context, path string) (*ledger, error) {
 			return nil, errors.Join(err, l.db.Close())
 		}
 	}
-	if err := createTables(ctx, l.db); err != nil {
+	if err := migrate(ctx, l.db); err != nil {
 		return nil, errors.Join(fmt.Errorf("approval: open the ledger: %w", err), l.close())
 	}
 	return l, nil
@@ -73,7 +74,7 @@ var (
 // writing would change one that is not ours.
 func openFile(ctx context.Context, path string) (*sql.DB, error) {
 	if db, err := sqlite.Open(path, "mode=ro"); err == nil {
-		_, err = isBlank(ctx, db)
+		err = checkIsLedger(ctx, db)
 		_ = db.Close() // nothing was written
 		// Any other error may pass: the file is new, or a crash left work for a writer.
 		if errors.Is(err, errForeign) || errors.Is(err, errNewer) {
@@ -87,35 +88,27 @@ func openFile(ctx context.Context, path string) (*sql.DB, error) {
 	return db, nil
 }
 
-// isBlank returns an error unless db is either blank or a ledger of this format.
-func isBlank(ctx context.Context, db *sql.DB) (blank bool, err error) {
+// checkIsLedger returns an error unless db is blank, or a ledger in this format
+// or an older one.
+func checkIsLedger(ctx context.Context, db *sql.DB) error {
 	// In this order, tables that another Broker makes meanwhile do not look foreign.
+	var blank bool
 	if err := db.QueryRowContext(ctx, "SELECT count(*) = 0 FROM sqlite_schema").Scan(&blank); err != nil || blank {
-		return blank, err
+		return err
 	}
-	switch version, err := component.Format(ctx, db); {
-	case err != nil || version == format:
-		return false, err
-	case version > format:
-		return false, errNewer
+	switch format, err := ledgerSchema.Format(ctx, db); {
+	case errors.Is(err, sqlite.ErrNewerFormat):
+		return errNewer
+	case err == nil && format == 0:
+		return errForeign
+	default:
+		return err
 	}
-	return false, errForeign
 }
 
-func createTables(ctx context.Context, db *sql.DB) error {
-	if blank, err := isBlank(ctx, db); !blank {
+func migrate(ctx context.Context, db *sql.DB) error {
+	if err := checkIsLedger(ctx, db); err != nil {
 		return err
 	}
-	tx, err := db.BeginTx(ctx, nil)
-	if err != nil {
-		return err
-	}
-	defer tx.Rollback()
-	if _, err := tx.ExecContext(ctx, tables); err != nil {
-		return err
-	}
-	if err := component.SetFormat(ctx, tx, format); err != nil {
-		return err
-	}
-	return tx.Commit()
+	return ledgerSchema.Migrate(ctx, db)
 }

@@ -30,7 +30,7 @@ func (o *Outbox) admit(ctx context.Context, r Request, t *ticket.Contents) (as a
 	defer tx.Rollback()
 
 	// This takes the write lock, so it comes first.
-	_, err = o.store.Insert(ctx, tx, r.command(), receipt.Pointer{Epoch: string(component)})
+	_, err = o.store.Insert(ctx, tx, r.command(), receipt.Pointer{Epoch: schema.Component})
 	newID := err == nil
 	if errors.Is(err, receipt.ErrDuplicate) {
 		if e, err = load(ctx, tx, r.ID); err == nil && !e.unsent() {
@@ -47,6 +47,16 @@ func (o *Outbox) admit(ctx context.Context, r Request, t *ticket.Contents) (as a
 	}
 	if earlier != nil && earlier.id != r.Repeats {
 		return repeat, *earlier, nil
+	}
+
+	if r.Shown != "" {
+		shown, err := first(ctx, tx, nil, "WHERE e.id = ?", r.Repeats)
+		if err != nil {
+			return as, e, explain(err)
+		}
+		if shown != nil && !shown.unsent() && shown.result().Status != r.Shown {
+			return repeat, *shown, nil
+		}
 	}
 
 	if e, err = o.insert(ctx, tx, r, t, e.seq); err != nil {

@@ -91,3 +91,15 @@ func (e record) guards(now time.Time, guard time.Duration) bool {
 	}
 	return now.Sub(e.settled) < guard
 }
+
+// recheckShown brings the entry that the person was shown up to date.
+func (o *Outbox) recheckShown(ctx context.Context, r Request) error {
+	if r.Shown == "" || ctx.Err() != nil {
+		return nil
+	}
+	shown, err := first(ctx, o.store.DB(), nil, "WHERE e.id = ?", r.Repeats)
+	if shown != nil {
+		_, err = o.recheck(ctx, *shown)
+	}
+	return explain(err)
+}

@@ -145,3 +145,30 @@ func TestRepeatErrorSaysWhatHappened(t *testing.T) {
 		t.Errorf("an invalid message gave %v", err)
 	}
 }
+
+func TestShown(t *testing.T) {
+	recovers := mt.Script{Steps: append(mt.Failed().Steps, mt.Step{After: time.Minute, State: delivered})}
+	for _, c := range []struct {
+		name     string
+		script   mt.Script
+		deciding time.Duration
+		shown    confirm.Status
+		want     string
+	}{
+		{"it is as the person saw it", mt.Failed(), 2 * time.Minute, confirm.NotDelivered, "delivered"},
+		{"it was delivered meanwhile", recovers, 2 * time.Minute, confirm.NotDelivered, "repeats a delivered"},
+		{"it was delivered, and the person took days", recovers, 72 * time.Hour, confirm.NotDelivered, "repeats a delivered"},
+		{"the person has seen the news", recovers, 2 * time.Minute, confirm.Delivered, "delivered"},
+		{"the host does not say", recovers, 2 * time.Minute, "", "delivered"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			h := newHost(t)
+			h.Next(c.script)
+			h.send("a", "not_delivered")
+			h.wait(c.deciding)
+			r := request("b", hi)
+			r.Repeats, r.Shown = "a", c.shown
+			h.do(r, c.want)
+		})
+	}
+}

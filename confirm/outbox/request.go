@@ -24,6 +24,11 @@ type Request struct {
 	// see [RepeatError]. Never let a model set it.
 	Repeats string `json:"-"`
 
+	// Shown is the status of that entry as the person saw it. If it is set, the
+	// entry is checked again, and any other status is a [RepeatError] that
+	// brings the news: the message may have arrived while the person decided.
+	Shown confirm.Status `json:"-"`
+
 	// Effect, if not nil, makes the host's own writes. They are committed with
 	// the entry, once for an ID. If it fails, nothing is stored or sent.
 	Effect func(*sql.Tx) error `json:"-"`

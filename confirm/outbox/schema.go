@@ -10,10 +10,9 @@ import (
 	"github.com/sendproof/sendproof/receipt"
 )
 
-const (
-	component sqlite.Component = "outbox"
-	format    int              = 1
-)
+var schema = sqlite.Schema{Component: "outbox", Steps: []sqlite.Step{
+	sqlite.SQL(tables),
+}}
 
 // A seq is never used twice, so it names one attempt, and orders them.
 const tables = `
@@ -54,34 +53,20 @@ func install(ctx context.Context, s *receipt.Store) error {
 	if err := checkDurable(ctx, s.DB()); err != nil {
 		return err
 	}
-	if version, err := checkFormat(ctx, s.DB()); err != nil || version == format {
+	if format, err := checkFormat(ctx, s.DB()); err != nil || format == schema.Latest() {
 		return err
 	}
 	if s.ReadOnly() {
 		return errReadOnly
 	}
-	tx, err := sqlite.BeginImmediate(ctx, s.DB())
-	if err != nil {
-		return err
-	}
-	defer tx.Rollback()
-	if _, err := checkFormat(ctx, tx); err != nil {
-		return err
-	}
-	if _, err := tx.ExecContext(ctx, tables); err != nil {
-		return err
-	}
-	if err := component.SetFormat(ctx, tx, format); err != nil {
-		return err
-	}
-	return tx.Commit()
+	return schema.Migrate(ctx, s.DB())
 }
 
-func checkFormat(ctx context.Context, q sqlite.Querier) (version int, err error) {
-	if version, err = component.Format(ctx, q); version > format {
+func checkFormat(ctx context.Context, q sqlite.Querier) (format int, err error) {
+	if format, err = schema.Format(ctx, q); errors.Is(err, sqlite.ErrNewerFormat) {
 		err = errNewer
 	}
-	return version, err
+	return format, err
 }
 
 func checkDurable(ctx context.Context, q sqlite.Querier) error {

@@ -35,6 +35,9 @@ func (o *Outbox) try(ctx context.Context, r Request) (Entry, error) {
 	} else if err != nil {
 		return o.giveUp(ctx, r, ticket.Cancelled, err)
 	}
+	if err := o.recheckShown(ctx, r); err != nil {
+		return r.refused(confirm.Result{}), err
+	}
 	switch as, e, err := o.admit(ctx, r, open(t)); {
 	case err != nil && ctx.Err() != nil:
 		return o.giveUp(ctx, r, ticket.Cancelled, cancelled(ctx))

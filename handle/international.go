@@ -33,11 +33,14 @@ func cutCode(digits string) (p *plan, rest string) {
 // splitInternational reads the digits that follow a plus sign or an exit code.
 func splitInternational(digits string) international {
 	p, national := cutCode(digits)
-	if p == nil || p.lengths.has(len(national)) {
-		return international{p, national}
+	if p == nil {
+		return international{nil, national}
 	}
-	if rest, ok := strings.CutPrefix(national, "0"); ok && !p.keepsZero() && p.lengths.has(len(rest)) {
-		return international{p, rest}
+	if rest, ok := strings.CutPrefix(national, "0"); ok && p.lengths.has(len(rest)) {
+		// Two zeros begin the freephone numbers of India, Japan and others.
+		if p.zeroIsTrunk && rest[0] != '0' || !p.keepsZero() && !p.lengths.has(len(national)) {
+			return international{p, rest}
+		}
 	}
 	return international{p, p.trimMexicanMobile(national)}
 }

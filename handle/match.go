@@ -9,7 +9,7 @@ package handle
 // calling code and a possible length. Otherwise it is national. Then:
 //
 //  1. Two international numbers match when their digits are equal, apart from
-//     a trunk zero that makes one too long, and the 1 of Mexico's "+521".
+//     a trunk zero after the calling code, and the 1 of Mexico's "+521".
 //  2. Two national numbers or short codes match when their digits are equal
 //     or, with an account, differ by its country's trunk prefix.
 //  3. A national number matches an international one when, without that

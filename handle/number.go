@@ -122,10 +122,10 @@ func toASCII(r rune) rune {
 	return r
 }
 
-// readTail reads what may follow a number: one extension and one phone-context,
-// in either order. It returns the context, if any.
+// readTail reads what may follow a number: one extension, one subaddress and
+// one phone-context, in any order. It returns the context, if any.
 func readTail(tail string) (context string, ok bool) {
-	extensions := 0
+	extensions, subaddresses := 0, 0
 	tail = strings.TrimPrefix(tail, ";")
 	for more := true; more; { // strings.SplitSeq would move the caller's string to the heap
 		var field string
@@ -133,22 +133,30 @@ func readTail(tail string) (context string, ok bool) {
 		field = trimBlank(field)
 		if value, ok := cutPrefixFold(field, "phone-context="); ok && value != "" && context == "" {
 			context = value
+		} else if value, ok := cutPrefixFold(field, "isub="); ok && countDigits(value) > 0 {
+			subaddresses++
 		} else if isExtension(field) {
 			extensions++
 		} else {
 			return "", false
 		}
 	}
-	return context, extensions <= 1
+	return context, extensions <= 1 && subaddresses <= 1
 }
 
-// isExtension reports whether s is a label and digits, or just a few digits.
+// isExtension reports whether s is a label and digits, or a few digits alone, or
+// a few after the keys that make a phone wait. One comma could be a list's.
 func isExtension(s string) bool {
 	labelled := trimBlank(strings.TrimPrefix(s, ","))
 	for _, label := range [...]string{"extension", "ext", "x"} {
 		if rest, ok := cutPrefixFold(labelled, label); ok {
 			return countDigits(strings.TrimLeft(rest, ".:=")) > 0
 		}
+	}
+	if strings.HasPrefix(s, ",,") {
+		s = strings.TrimSuffix(strings.TrimLeft(s, ","), "#")
+	} else if rest, ok := strings.CutPrefix(s, "#"); ok {
+		s = strings.TrimSuffix(rest, "#")
 	}
 	n := countDigits(s)
 	return 0 < n && n <= maxUnlabelledExtension

@@ -28,7 +28,8 @@ var (
 //     becomes one inside it. Dots and plus tags are kept.
 //   - A business id, "urn:biz:" and a UUID, loses its case.
 //   - A number loses "tel:", its separators, the "(0)" of "+44 (0)20…", and a
-//     final extension such as "ext. 45", "x45", ";45" or ";ext=45". A
+//     final extension such as "ext. 45", "x45", "#45", ",,45", ";45" or
+//     ";ext=45", and a subaddress such as ";isub=123". A
 //     phone-context goes in front. Full-width and Arabic-Indic digits become
 //     ASCII. It needs three digits, but need not be a number that exists.
 //
@@ -48,7 +49,7 @@ func clean(buf []byte, s string) (text []byte, k kind, err error) {
 	if len(s) > maxInput {
 		return nil, none, errTooLong
 	}
-	s = trimFilterSuffix(trimBlank(s))
+	s = trimFilterSuffixes(trimBlank(s))
 	if strings.IndexByte(s, '@') >= 0 {
 		text, err = cleanEmail(buf, s)
 		return text, email, err
@@ -64,6 +65,17 @@ func clean(buf []byte, s string) (text []byte, k kind, err error) {
 		return text, plusNumber, nil
 	}
 	return text, bareNumber, nil
+}
+
+// trimFilterSuffixes removes them all, since Messages can add one twice.
+func trimFilterSuffixes(s string) string {
+	for {
+		trimmed := trimFilterSuffix(s)
+		if len(trimmed) == len(s) {
+			return s
+		}
+		s = trimmed
+	}
 }
 
 // trimFilterSuffix removes "(filtered)", "(smsft)" or "(smsfp)". The last two

@@ -4,12 +4,13 @@ import "strings"
 
 // A plan says how the numbers under one calling code are written and dialled.
 type plan struct {
-	code       CallingCode
-	lengths    lengthSet // of what may follow the calling code
-	subscriber lengthSet // of mobile and fixed-line numbers alone
-	trunks     []string  // dialled before a number at home; the longest first
-	exits      []string  // dialled before a calling code; x is any digit
-	global     bool      // belongs to no country, like +800
+	code        CallingCode
+	lengths     lengthSet // of what may follow the calling code
+	subscriber  lengthSet // of mobile and fixed-line numbers alone
+	trunks      []string  // dialled before a number at home; the longest first
+	exits       []string  // dialled before a calling code; x is any digit
+	zeroIsTrunk bool      // 0 is the trunk prefix, and no number begins with a single 0
+	global      bool      // belongs to no country, like +800
 }
 
 // A lengthSet has bit n set if it contains n.

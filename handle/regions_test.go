@@ -63,6 +63,9 @@ func everyFormat(n *phonenumbers.PhoneNumber, rng *rand.Rand) []printed {
 		text := phonenumbers.Format(n, format)
 		all = append(all, printed{text, 0}, printed{text, home}, printed{text, 1})
 	}
+	if c := slowCountries()[strconv.Itoa(int(home))]; slices.Contains(c.trunks, "0") && !c.leadingZero && !n.GetItalianLeadingZero() {
+		all = append(all, printed{"+" + c.code + " 0" + phonenumbers.GetNationalSignificantNumber(n), 0})
+	}
 	// Phonenumbers prints Argentine mobiles with "09" in place of the area code.
 	text := phonenumbers.Format(n, phonenumbers.NATIONAL)
 	misprinted := home == 54 && strings.HasPrefix(text, "09 15")

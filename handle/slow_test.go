@@ -1,6 +1,7 @@
 package handle_test
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
@@ -19,6 +20,7 @@ import (
 type slowCountry struct {
 	code                string
 	geographic          bool
+	leadingZero         bool // some number begins with a single 0
 	lengths, subscriber []int32
 	trunks              []string
 	exit                *regexp.Regexp // matches a whole exit code
@@ -32,6 +34,7 @@ var slowCountries = sync.OnceValue(func() map[string]*slowCountry {
 			countries[code] = &slowCountry{code: code, geographic: m.GetId() != "001"}
 		}
 		c := countries[code]
+		c.leadingZero = c.leadingZero || slowLeadingZero(m.GetGeneralDesc().GetNationalNumberPattern())
 		general := m.GetGeneralDesc().GetPossibleLength()
 		c.lengths = append(c.lengths, general...)
 		for _, lengths := range [][]int32{m.GetMobile().GetPossibleLength(), m.GetFixedLine().GetPossibleLength()} {
@@ -55,6 +58,19 @@ var slowCountries = sync.OnceValue(func() map[string]*slowCountry {
 	return countries
 })
 
+// slowLeadingZero tries each start of three digits, filled up to each length.
+func slowLeadingZero(pattern string) bool {
+	whole := regexp.MustCompile("^(?:" + pattern + ")$")
+	for start := 10; start < 100; start++ {
+		for length := 3; length <= 17; length++ {
+			if whole.MatchString(fmt.Sprintf("%03d", start) + strings.Repeat("8", length-3)) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 func hasLength(lengths []int32, digits string) bool {
 	return slices.Contains(lengths, int32(len(digits)))
 }
@@ -77,7 +93,8 @@ func slowTidy(digits string) (string, bool) {
 		return digits, false
 	}
 	zeroCounts := slices.Contains([]string{"39", "225", "229", "241", "242", "378"}, c.code)
-	if strings.HasPrefix(rest, "0") && !zeroCounts && !hasLength(c.lengths, rest) && hasLength(c.lengths, rest[1:]) {
+	mustBeTrunk := slices.Contains(c.trunks, "0") && !c.leadingZero && !strings.HasPrefix(rest, "00") || !zeroCounts && !hasLength(c.lengths, rest)
+	if strings.HasPrefix(rest, "0") && mustBeTrunk && hasLength(c.lengths, rest[1:]) {
 		rest = rest[1:]
 	}
 	if c.code == "52" && len(rest) == 11 && rest[0] == '1' {

@@ -69,3 +69,30 @@ func product(parts [][]string) []string {
 	}
 	return all
 }
+
+// canBegin reports whether a regular expression matches a string that begins
+// with one of the prefixes.
+func canBegin(pattern string, prefixes ...string) (bool, error) {
+	re, err := syntax.Parse(pattern, syntax.Perl)
+	if err != nil {
+		return false, err
+	}
+	program, err := syntax.Compile(re.Simplify())
+	if err != nil {
+		return false, err
+	}
+	var takes func(at uint32, prefix string) bool
+	takes = func(at uint32, prefix string) bool {
+		switch inst := program.Inst[at]; {
+		case prefix == "":
+			return true
+		case inst.Op == syntax.InstAlt:
+			return takes(inst.Out, prefix) || takes(inst.Arg, prefix)
+		case inst.Op == syntax.InstCapture, inst.Op == syntax.InstNop:
+			return takes(inst.Out, prefix)
+		default:
+			return inst.MatchRune(rune(prefix[0])) && takes(inst.Out, prefix[1:])
+		}
+	}
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return takes(uint32(program.Start), prefix) }), nil
+}

@@ -11,17 +11,20 @@ import (
 
 // A plan holds what package handle knows about one calling code.
 type plan struct {
-	code       int
-	region     string // the main one
-	lengths    []int32
-	subscriber []int32 // the lengths of mobile and fixed-line numbers
-	trunks     []string
-	exits      []string
+	code        int
+	region      string // the main one
+	lengths     []int32
+	subscriber  []int32 // the lengths of mobile and fixed-line numbers
+	trunks      []string
+	exits       []string
+	leadingZero bool // some number begins with a single 0
 }
 
 func (p *plan) geographic() bool {
 	return p.region != phonenumbers.REGION_CODE_FOR_NON_GEO_ENTITY
 }
+
+func (p *plan) zeroIsTrunk() bool { return slices.Contains(p.trunks, "0") && !p.leadingZero }
 
 // loadPlans returns a plan for each calling code, in order of code. Where
 // regions share a code, it has the lengths of all and the main one's prefixes.
@@ -39,6 +42,11 @@ func loadPlans() ([]*plan, error) {
 			byCode[code] = p
 		}
 		p.addLengths(region)
+		zero, err := canBegin(region.GetGeneralDesc().GetNationalNumberPattern(), "01", "02", "03", "04", "05", "06", "07", "08", "09")
+		if err != nil {
+			return nil, fmt.Errorf("region %s: %w", region.GetId(), err)
+		}
+		p.leadingZero = p.leadingZero || zero
 		if region.GetId() != p.region {
 			continue
 		}

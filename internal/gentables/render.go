@@ -42,6 +42,9 @@ func render(plans []*plan) ([]byte, error) {
 		if len(p.exits) > 0 {
 			fmt.Fprintf(&b, ", exits: %#v", p.exits)
 		}
+		if p.zeroIsTrunk() {
+			b.WriteString(", zeroIsTrunk: true")
+		}
 		if !p.geographic() {
 			b.WriteString(", global: true")
 		}

@@ -32,6 +32,12 @@ type Checker struct {
 	Interval time.Duration // from the start of one read to the next; default 500 ms
 	Settle   time.Duration // how long a clean delivery must stand to end early; default 1 s
 
+	// Patience is the longest that a check lasts while Messages has the row and
+	// has not sent it. Until then each read that finds it so starts the Window
+	// afresh. A failure can take over 20 s to show, so 30 s suits a Mac.
+	// Default: the Window.
+	Patience time.Duration
+
 	// Logger gets one line for each send, without text or address.
 	// Default: none.
 	Logger *slog.Logger
@@ -80,8 +86,8 @@ func (c *Checker) Begin(ctx context.Context, m Message) (Ticket, error) {
 	switch {
 	case c.History == nil:
 		return Ticket{}, refuse(errNoHistory)
-	case min(c.Window, c.Interval, c.Settle) < 0:
-		return Ticket{}, refuse(errors.New("the Checker has a negative duration: make Window, Interval and Settle positive, or 0 for the default"))
+	case min(c.Window, c.Interval, c.Settle, c.Patience) < 0:
+		return Ticket{}, refuse(errors.New("the Checker has a negative duration: make Window, Interval, Settle and Patience positive, or 0 for the default"))
 	}
 	pieces, err := piecesOf(m)
 	if err != nil {
@@ -109,7 +115,8 @@ func refuse(why error) error { return fmt.Errorf("confirm: %w: %w", ErrNotSent, 
 // sendErr. It reads at once and then at every Interval until the Window has
 // passed. It ends early only after a delivery with no error has stood for
 // Settle, because an error can still turn into an SMS, and a second row can
-// still make the first one doubtful.
+// still make the first one doubtful. It goes on for longer, up to Patience,
+// while the message is [NotYetSent].
 //
 // It reads nothing if sendErr proves that nothing was sent (see [SendFunc]),
 // or if the baseline could not be read.
@@ -124,7 +131,7 @@ func (c *Checker) Await(ctx context.Context, t Ticket, sendErr error) Result {
 		if s.Basis == ticket.Unreadable {
 			r = judge(s)
 		} else {
-			r = c.poll(ctx, s, orDefault(c.Window, DefaultWindow))
+			r = c.poll(ctx, s, orDefault(c.Window, DefaultWindow), c.Patience)
 		}
 	}
 	r.SendErr = sendErr
@@ -134,13 +141,14 @@ func (c *Checker) Await(ctx context.Context, t Ticket, sendErr error) Result {
 
 // Recheck reads the history once more, without waiting, at any later time and
 // in any process. It can turn Sent into Delivered or NotDelivered, and
-// Unconfirmed into an answer. It never sends.
+// Unconfirmed into an answer, and it can add the time of a receipt. If the read
+// fails, an earlier answer stands. It never sends.
 func (c *Checker) Recheck(ctx context.Context, t Ticket) Result {
 	s := t.open()
 	if s == nil || s.Unsent != "" {
 		return t.Result()
 	}
-	return c.poll(ctx, s, 0)
+	return c.poll(ctx, s, 0, 0)
 }
 
 func (c *Checker) clock() Clock {

@@ -51,6 +51,8 @@ func TestBadInputSendsNothing(t *testing.T) {
 		{"text that normalises to nothing", confirm.Message{To: person, Text: " \r\n\t\uFFFC\u00A0"}, "empty"},
 		{"not UTF-8", confirm.Message{To: person, Text: "secret\xff"}, "UTF-8"},
 		{"NUL", confirm.Message{To: person, Text: "secret\x00"}, "NUL"},
+		{"a long service", confirm.Message{To: person, Text: "hi", Service: strings.Repeat("x", 65)}, "over 64 bytes"},
+		{"a long group", confirm.Message{Group: "any;+;" + strings.Repeat("x", 315), Text: "hi"}, "over 320 bytes"},
 		{"over 1 MiB", confirm.Message{To: person, Text: strings.Repeat("x", 1<<20+1)}, "1 MiB"},
 		{"101 files", confirm.Message{To: person, Files: numberedFiles(101)}, "at most 100"},
 		{"two files of one name", confirm.Message{To: person, Text: "hi", Files: []string{"a/secret\u00e9", "x", "b/secrete\u0301"}}, "Files[0] and Files[2]"},

@@ -32,13 +32,17 @@ type History interface {
 //   - is in Group, or in a direct chat whose only participant matches To;
 //   - is in Known, or else is dated From to Until and carries a piece by [Query.Match].
 //
+// A History that can look up a GUID finds a known row by that, whatever its id
+// and chat. The check then follows the row through a restore, which renumbers it.
+//
 // A store that counts whole seconds rounds From down.
 type Query struct {
 	To          handle.Handle
 	Group       string
 	After       int64
 	From, Until time.Time
-	Known       []int64 // rows to return whatever their date and text
+	Known       []int64  // rows to return whatever their date and text
+	KnownGUIDs  []string // the GUID of each row in Known, or "" if it had none
 
 	pieces []ticket.Piece
 }
@@ -68,6 +72,10 @@ type Row struct {
 	Sent, Delivered, Downgraded bool
 	ErrorCode                   int   // 0: none
 	Pieces                      []int // from [Query.Match]
+
+	// The recipient's receipts. A History that cannot tell leaves all three zero.
+	DeliveredAt, ReadAt time.Time
+	NoReceipt           bool // marked delivered, although Messages recorded no time for it
 }
 
 // queryFor returns the next read of a send.
@@ -76,7 +84,7 @@ func queryFor(t *ticket.Contents) Query {
 	q.To, _ = handle.Parse(t.To) // checked when the ticket was made; zero for a group
 	q.From, q.Until = t.Span()
 	for _, r := range t.Rows {
-		q.Known = append(q.Known, r.ID)
+		q.Known, q.KnownGUIDs = append(q.Known, r.ID), append(q.KnownGUIDs, r.GUID)
 	}
 	return q
 }

@@ -8,13 +8,16 @@ import (
 	"unicode/utf8"
 
 	"github.com/sendproof/sendproof/handle"
+	"github.com/sendproof/sendproof/internal/chatdb"
+	"github.com/sendproof/sendproof/internal/ticket"
 )
 
 const (
-	maxText  = 1 << 20
-	maxFiles = 100
-	maxPath  = 4096
-	maxGroup = 320
+	maxText    = 1 << 20
+	maxFiles   = ticket.MaxFiles
+	maxPath    = 4096
+	maxGroup   = chatdb.MaxGUID
+	maxService = 64
 )
 
 // A Message is a text, files or both, for one person or one group.
@@ -24,8 +27,8 @@ type Message struct {
 	Text  string   // at most 1 MiB of UTF-8
 	Files []string // at most 100 paths, no two ending in the same name
 
-	// Service is a wish for the sender, such as "SMS". The check ignores it,
-	// and reports the service that the history shows.
+	// Service is a wish for the sender, such as "SMS", of at most 64 bytes. The
+	// check ignores it, and reports the service that the history shows.
 	Service string
 }
 
@@ -49,6 +52,8 @@ func (m Message) validate() error {
 		return errors.New("the text is not valid UTF-8: convert it first")
 	case strings.Contains(m.Text, "\x00"):
 		return errors.New("the text holds a NUL character: remove it")
+	case len(m.Service) > maxService:
+		return fmt.Errorf("the service's name is over %d bytes: give iMessage, SMS or RCS, or leave it empty", maxService)
 	case len(m.Files) > maxFiles:
 		return fmt.Errorf("there are %d files: send at most %d in one message", len(m.Files), maxFiles)
 	}
@@ -66,6 +71,8 @@ func (m Message) validateRecipient() error {
 		return errors.New("there is no recipient: set To or Group")
 	case m.To != "" && m.Group != "":
 		return errors.New("there are two kinds of recipient: set To or Group, not both")
+	case len(m.Group) > maxGroup:
+		return fmt.Errorf(`the group's GUID is over %d bytes: give one like "iMessage;+;chat123"`, maxGroup)
 	case m.Group != "":
 		// A group addressed with ";-;" is accepted by Messages and never arrives.
 		if service, id, _ := strings.Cut(m.Group, ";+;"); service == "" || id == "" || !isPlain(m.Group, maxGroup) {

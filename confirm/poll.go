@@ -14,13 +14,19 @@ const (
 )
 
 // poll reads the history until the window has passed, which for a window of 0
-// is after one read.
-func (c *Checker) poll(ctx context.Context, t *ticket.Contents, window time.Duration) Result {
+// is after one read. While the message is not yet sent, each read starts the
+// window afresh, up to patience in all.
+func (c *Checker) poll(ctx context.Context, t *ticket.Contents, window, patience time.Duration) Result {
 	var (
 		clock    = c.clock()
 		interval = orDefault(c.Interval, defaultInterval)
 		settle   = orDefault(c.Settle, defaultSettle)
 		start    = clock.Now()
+		end      = window
+
+		// An error on a row is believed only if a check ends on a read that
+		// shows it. Until then a failed read puts it in doubt.
+		provisional = t.Stopped
 
 		due      time.Duration // when this read was to begin
 		clean    streak
@@ -35,6 +41,11 @@ func (c *Checker) poll(ctx context.Context, t *ticket.Contents, window time.Dura
 		began := elapsed()
 		complete := c.read(ctx, t)
 		checks++
+		if t.Err == nil {
+			provisional = true
+		} else if provisional {
+			t.DoubtErrors()
+		}
 		now := elapsed()
 		r := judge(t)
 		// Sleeps overshoot unevenly, and a hair's shortfall must not cost a whole tick.
@@ -42,7 +53,10 @@ func (c *Checker) poll(ctx context.Context, t *ticket.Contents, window time.Dura
 		if ctx.Err() != nil {
 			break
 		}
-		if settled || now >= window {
+		if r.Reason == NotYetSent {
+			end = max(end, min(began+window, patience))
+		}
+		if settled || now >= end {
 			t.Decide()
 			return counted(judge(t), checks, now)
 		}
@@ -51,7 +65,7 @@ func (c *Checker) poll(ctx context.Context, t *ticket.Contents, window time.Dura
 			c.Progress(ctx, counted(r, checks, now))
 			now = elapsed()
 		}
-		due = min(nextTick(began, now, interval), window)
+		due = min(nextTick(began, now, interval), end)
 		if due > now && clock.Sleep(ctx, due-now) != nil {
 			due = now
 			break
@@ -101,7 +115,8 @@ func (s *streak) extend(clean bool, rows int, at time.Duration) time.Duration {
 
 func sameVerdict(a, b Result) bool {
 	return a.Status == b.Status && a.Reason == b.Reason && a.Service == b.Service && a.GUID == b.GUID &&
-		a.ErrorCode == b.ErrorCode && a.AfterError == b.AfterError && slices.Equal(a.Parts, b.Parts)
+		a.ErrorCode == b.ErrorCode && a.AfterError == b.AfterError && slices.Equal(a.Parts, b.Parts) &&
+		a.DeliveredAt.Equal(b.DeliveredAt) && a.ReadAt.Equal(b.ReadAt)
 }
 
 func counted(r Result, checks int, waited time.Duration) Result {

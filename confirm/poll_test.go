@@ -30,9 +30,74 @@ func TestFailedReads(t *testing.T) {
 	run(t, []scene{
 		{name: "the first", before: fail(func(n int) bool { return n == 1 }), script: mt.Delivered(), want: isDelivered.after(4)},
 		{name: "one starts the second again", before: fail(func(n int) bool { return n == 2 }), script: mt.Delivered(), want: isDelivered.after(5)},
-		{name: "the last that worked decides", before: fail(func(n int) bool { return n > 1 }), script: mt.SMSFallback(), want: isNotDelivered.wholeWindow()},
+		{name: "a success stands", before: fail(func(n int) bool { return n > 1 }), script: mt.Offline(), want: isSent.wholeWindow()},
+		{name: "an error does not", before: fail(func(n int) bool { return n > 1 }), script: mt.SMSFallback(), want: because(confirm.HistoryUnreadable).wholeWindow()},
+		{name: "nor if only the last fails", before: fail(func(n int) bool { return n == 11 }), script: mt.Failed(), want: because(confirm.HistoryUnreadable).wholeWindow()},
+		{name: "an error that the last read shows", before: fail(func(n int) bool { return n > 1 && n < 11 }), script: mt.Failed(), want: isNotDelivered.wholeWindow()},
+		{name: "an error on one part", before: fail(func(n int) bool { return n > 1 }), message: withFiles("hi", "a.png"), script: mt.FileFailed(),
+			want: because(confirm.HistoryUnreadable).wholeWindow().with(
+				confirm.Part{Kind: confirm.TextPart, Status: confirm.Delivered},
+				confirm.Part{Kind: confirm.FilePart, Status: confirm.Unconfirmed, Reason: confirm.HistoryUnreadable})},
 		{name: "all", before: fail(func(int) bool { return true }), script: mt.Delivered(), want: because(confirm.HistoryUnreadable).wholeWindow()},
 	})
+}
+
+func TestAnErrorInDoubt(t *testing.T) {
+	unreadable, trouble := because(confirm.HistoryUnreadable), errors.New("disk trouble")
+	t.Run("stays so until a read works", func(t *testing.T) {
+		s := newStage(testbed.New(t))
+		history := s.meddle()
+		s.After(ms, func() { history.onRead = func(int) error { return trouble } })
+		r := s.play(hi, mt.SMSFallback())
+		expect(t, roundTrip(t, r.Ticket).Result(), unreadable)
+		r = s.recheck(r)
+		expect(t, r, unreadable.after(1))
+		history.onRead = nil
+		expect(t, s.recheck(r), isSMSFallback.after(1))
+	})
+	t.Run("after a check that was stopped", func(t *testing.T) {
+		s := newStage(testbed.New(t))
+		ctx, cancel := context.WithCancel(t.Context())
+		s.After(ms, cancel)
+		s.Next(mt.SMSFallback())
+		r, err := s.Checker.Send(ctx, hi, s.Send)
+		s.Must(err)
+		s.meddle().onRead = func(int) error { return trouble }
+		expect(t, s.recheck(r), unreadable.after(1))
+	})
+	t.Run("is not one that a check has ended on", func(t *testing.T) {
+		s := newStage(testbed.New(t))
+		r := s.play(hi, mt.Failed())
+		s.meddle().onRead = func(int) error { return trouble }
+		expect(t, s.recheck(s.recheck(r)), isNotDelivered.after(1))
+	})
+}
+
+func TestPatience(t *testing.T) {
+	patience := func(d time.Duration) func(stage) { return func(s stage) { s.Checker.Patience = d } }
+	patient, stuck := patience(30*time.Second), steps(mt.Step{State: unsent})
+	run(t, []scene{
+		{name: "none", script: mt.LateError(), want: isNotYetSent.wholeWindow()},
+		{name: "less than the window", before: patience(time.Second), script: stuck, want: isNotYetSent.wholeWindow()},
+		{name: "an error after 22 s is watched for a window", before: patient, script: mt.LateError(), want: isNotDelivered.after(54)},
+		{name: "it runs out", before: patient, script: stuck, want: isNotYetSent.after(61)},
+		{name: "it cuts the last window short", before: patience(23 * time.Second), script: mt.LateError(), want: isNotDelivered.after(47)},
+		{name: "a late delivery ends it", before: patient, want: isDelivered.after(23),
+			script: steps(mt.Step{State: unsent}, mt.Step{After: 10 * time.Second, State: delivered})},
+		{name: "no row needs none", before: patient, want: noRow.wholeWindow()},
+		{name: "nor does a sent one", before: patient, script: mt.Offline(), want: isSent.wholeWindow()},
+	})
+}
+
+func TestRecheckHasNoPatience(t *testing.T) {
+	s := newStage(testbed.New(t))
+	s.Checker.Patience = time.Minute
+	expect(t, s.recheck(s.play(hi, steps(mt.Step{State: unsent}))), isNotYetSent.after(1))
+
+	s.Checker.Patience = -1
+	if _, err := s.Checker.Begin(t.Context(), hi); !errors.Is(err, confirm.ErrNotSent) || !strings.Contains(err.Error(), "Patience") {
+		t.Errorf("a negative Patience gave %v", err)
+	}
 }
 
 func TestWhenReadsHappen(t *testing.T) {
@@ -120,15 +185,17 @@ func TestProgress(t *testing.T) {
 	var got []string
 	s.Checker.Progress = func(_ context.Context, r confirm.Result) {
 		got = append(got, r.Waited.String()+" "+string(r.Status)+" "+string(r.Reason))
-		if !r.Checking || !strings.HasPrefix(r.Summary(), "Still checking") || r.SafeToRetry() {
+		if !r.Checking || !strings.HasPrefix(r.Summary(), "Still checking") || r.SafeToRetry() ||
+			!strings.Contains(string(marshal(t, r)), `"checking":true`) {
 			t.Errorf("progress looks final: %s", r.Summary())
 		}
 	}
 	r := s.play(hi, steps(
 		mt.Step{After: time.Second, State: unsent},
 		mt.Step{After: 2 * time.Second, State: sent},
-		mt.Step{After: 3 * time.Second, State: delivered}))
-	want := []string{"0s unconfirmed no_matching_row", "1s unconfirmed not_yet_sent", "2s sent ", "3s delivered "}
+		mt.Step{After: 3 * time.Second, State: delivered},
+		mt.Step{After: 3500 * ms, State: read}))
+	want := []string{"0s unconfirmed no_matching_row", "1s unconfirmed not_yet_sent", "2s sent ", "3s delivered ", "3.5s delivered "}
 	if diff := cmp.Diff(want, got); diff != "" || r.Checking {
 		t.Errorf("final result is checking: %v; progress (-want +got):\n%s", r.Checking, diff)
 	}

@@ -45,6 +45,12 @@ func TestRecheck(t *testing.T) {
 			s.set(id, "hi", delivered)
 			s.Exec("UPDATE message SET ROWID = 1000000 WHERE ROWID = ?1; UPDATE chat_message_join SET message_id = 1000000 WHERE message_id = ?1", id)
 		}, isDelivered},
+		{"it gets an id below the baseline", sent, func(s stage, id mt.RowID) {
+			s.set(id, "hi", delivered)
+			s.Exec("UPDATE message SET ROWID = -1 WHERE ROWID = ?1; UPDATE chat_message_join SET message_id = -1 WHERE message_id = ?1", id)
+		}, isDelivered},
+		{"it goes to Recently Deleted, and then fails", sent, func(s stage, id mt.RowID) { s.Trash(id); s.set(id, "hi", failed) }, isNotDelivered},
+		{"it is delivered under many newer rows", sent, func(s stage, id mt.RowID) { s.crowd(); s.set(id, "hello", delivered) }, isDelivered},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			testbed.EachSchema(t, func(t *testing.T, b *testbed.Bed) {

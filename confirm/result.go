@@ -1,7 +1,6 @@
 package confirm
 
 import (
-	"encoding/json"
 	"log/slog"
 	"time"
 )
@@ -16,13 +15,19 @@ type Result struct {
 	Service, GUID string
 	ErrorCode     int
 
+	// DeliveredAt and ReadAt come from the recipient's receipts, and are zero
+	// without one. For several parts each is the latest, and needs them all.
+	DeliveredAt, ReadAt time.Time
+
 	// Parts has the text, if any, and then each file. It is nil for a message
 	// without files, unless only half of its text went out.
 	Parts []Part
 
-	AfterError bool // a success that followed an error, such as a fall back to SMS
-	TimedOut   bool // the sender timed out
-	Checking   bool // given to Progress: not final
+	NoReceipt   bool // marked delivered, although Messages recorded no receipt
+	SMSMayReach bool // not delivered because the number has no iMessage
+	AfterError  bool // a success that followed an error, such as a fall back to SMS
+	TimedOut    bool // the sender timed out
+	Checking    bool // given to Progress: not final
 
 	Checks int           // reads tried after the send
 	Waited time.Duration // from the sender's return to the verdict
@@ -68,36 +73,6 @@ const (
 // SafeToRetry reports whether nothing can have gone out: the status is
 // Cancelled or NotSent.
 func (r Result) SafeToRetry() bool { return r.Status == Cancelled || r.Status == NotSent }
-
-// MarshalJSON writes the result for an agent. An unconfirmed result has "ok"
-// true and "outcome_unknown" true, because agents retry what is not ok.
-func (r Result) MarshalJSON() ([]byte, error) {
-	ok := r.Status == Unconfirmed || r.Status.Outcome() == Succeeded
-	var failure Status
-	if !ok {
-		failure = r.Status
-	}
-	return json.Marshal(struct {
-		OK                bool   `json:"ok"`
-		Status            Status `json:"status"`
-		Summary           string `json:"summary"`
-		SafeToRetry       bool   `json:"safe_to_retry"`
-		Failure           Status `json:"reason,omitempty"`
-		OutcomeUnknown    bool   `json:"outcome_unknown,omitempty"`
-		UnconfirmedReason Reason `json:"unconfirmed_reason,omitempty"`
-		Service           string `json:"service,omitempty"`
-		GUID              string `json:"guid,omitempty"`
-		ErrorCode         int    `json:"error_code,omitempty"`
-		AfterError        bool   `json:"succeeded_after_error,omitempty"`
-		TimedOut          bool   `json:"send_timed_out,omitempty"`
-		Parts             []Part `json:"parts,omitempty"`
-		Checks            int    `json:"checks"`
-		WaitedMS          int64  `json:"waited_ms"`
-	}{
-		ok, r.Status, r.Summary(), r.SafeToRetry(), failure, r.Status.Outcome() == OutcomeUnknown, r.Reason,
-		r.Service, r.GUID, r.ErrorCode, r.AfterError, r.TimedOut, r.Parts, r.Checks, r.Waited.Milliseconds(),
-	})
-}
 
 // LogValue gives slog the verdict and the counts. It leaves out the errors,
 // because a sender's may quote the message.

@@ -5,9 +5,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"log/slog"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -17,6 +19,7 @@ import (
 )
 
 func TestWhatAnAgentSees(t *testing.T) {
+	noon := time.Date(2026, time.January, 15, 12, 0, 0, 0, time.UTC)
 	for _, c := range []struct {
 		result  confirm.Result
 		outcome confirm.Outcome
@@ -35,6 +38,25 @@ func TestWhatAnAgentSees(t *testing.T) {
 		{confirm.Result{Status: confirm.Unconfirmed, Reason: confirm.Ambiguous, HistoryErr: errors.New("raw")}, confirm.OutcomeUnknown,
 			`{"ok":true,"status":"unconfirmed","outcome_unknown":true,"unconfirmed_reason":"ambiguous","safe_to_retry":false,"checks":0,"waited_ms":0}`,
 			[]string{"may or may not have gone out", "Do not send it again", "look in Messages first"}},
+		{confirm.Result{Status: confirm.Delivered, DeliveredAt: noon, ReadAt: noon.Add(time.Minute)}, confirm.Succeeded,
+			`{"ok":true,"status":"delivered","safe_to_retry":false,"delivered_at":"2026-01-15T12:00:00Z","read_at":"2026-01-15T12:01:00Z","checks":0,"waited_ms":0}`,
+			[]string{"was delivered. It was read at 2026-01-15 12:01 UTC."}},
+		{confirm.Result{Status: confirm.Sent, ReadAt: noon}, confirm.Succeeded,
+			`{"ok":true,"status":"sent","safe_to_retry":false,"read_at":"2026-01-15T12:00:00Z","checks":0,"waited_ms":0}`,
+			[]string{"was sent. It was read"}},
+		{confirm.Result{Status: confirm.Delivered, NoReceipt: true}, confirm.Succeeded,
+			`{"ok":true,"status":"delivered","safe_to_retry":false,"no_receipt":true,"checks":0,"waited_ms":0}`,
+			[]string{"marked delivered", "Messages recorded no receipt"}},
+		{confirm.Result{Status: confirm.NotDelivered, ErrorCode: 22, SMSMayReach: true, Parts: []confirm.Part{{Kind: confirm.FilePart, Index: 1}}}, confirm.Failed,
+			`{"ok":false,"status":"not_delivered","reason":"not_delivered","safe_to_retry":false,"error_code":22,"sms_may_reach":true,
+				"parts":[{"kind":"file","index":1,"status":""}],"checks":0,"waited_ms":0}`,
+			[]string{"An SMS may reach this number, if the person asks"}},
+		{confirm.Result{Status: confirm.Unconfirmed, Reason: confirm.HistoryUnreadable, HistoryErr: fs.ErrPermission}, confirm.OutcomeUnknown,
+			`{"ok":true,"status":"unconfirmed","outcome_unknown":true,"unconfirmed_reason":"history_unreadable","history_denied":true,"safe_to_retry":false,"checks":0,"waited_ms":0}`,
+			[]string{"Full Disk Access to the app that launched"}},
+		{confirm.Result{Status: confirm.Sent, Checking: true}, confirm.Succeeded,
+			`{"ok":true,"status":"sent","checking":true,"safe_to_retry":false,"checks":0,"waited_ms":0}`,
+			[]string{"Still checking"}},
 		{confirm.Result{Status: confirm.Cancelled}, confirm.Failed,
 			`{"ok":false,"status":"cancelled","reason":"cancelled","safe_to_retry":true,"checks":0,"waited_ms":0}`,
 			[]string{"Nothing was sent"}},
@@ -54,6 +76,10 @@ func TestWhatAnAgentSees(t *testing.T) {
 		if diff := cmp.Diff(want, got); diff != "" {
 			t.Errorf("%s (-want +got):\n%s", c.result.Status, diff)
 		}
+		var back confirm.Result
+		if err := json.Unmarshal(marshal(t, c.result), &back); err != nil || !bytes.Equal(marshal(t, back), marshal(t, c.result)) {
+			t.Errorf("%s came back as %s, %v", c.json, marshal(t, back), err)
+		}
 		if got := c.result.Status.Outcome(); got != c.outcome {
 			t.Errorf("%s has the outcome %s, want %s", c.result.Status, got, c.outcome)
 		}
@@ -61,6 +87,36 @@ func TestWhatAnAgentSees(t *testing.T) {
 			if !strings.Contains(summary, words) || strings.Contains(summary, "raw") {
 				t.Errorf("summary %q should say %q, and quote no error", summary, words)
 			}
+		}
+	}
+}
+
+func TestOtherJSONLeavesAResultAlone(t *testing.T) {
+	for data, wantErr := range map[string]bool{`null`: false, `{"status":7}`: true} {
+		r := confirm.Result{Status: confirm.Sent}
+		if err := json.Unmarshal([]byte(data), &r); (err != nil) != wantErr || r.Status != confirm.Sent {
+			t.Errorf("%s gave %q and %v", data, r.Status, err)
+		}
+	}
+}
+
+func TestWhenAnSMSMayReach(t *testing.T) {
+	for _, c := range []struct {
+		name    string
+		message confirm.Message
+		state   mt.State
+		want    bool
+	}{
+		{"a number without iMessage", confirm.Message{To: "(202) 555-0101"}, failed, true},
+		{"an email address", confirm.Message{To: "2025550101@example.com"}, failed, false},
+		{"a group", confirm.Message{Group: "iMessage;+;chat1"}, failed, false},
+		{"another error", confirm.Message{To: person}, mt.State{ErrorCode: 4}, false},
+		{"it was an SMS", confirm.Message{To: person}, mt.State{Service: "SMS", ErrorCode: 22}, false},
+	} {
+		c.message.Text = "hi"
+		r := newStage(testbed.New(t)).play(c.message, steps(mt.Step{State: c.state}))
+		if r.Status != confirm.NotDelivered || strings.Contains(r.Summary(), "An SMS may reach") != c.want {
+			t.Errorf("%s: %s", c.name, r.Summary())
 		}
 	}
 }

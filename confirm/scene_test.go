@@ -24,6 +24,7 @@ var (
 	unsent    = mt.State{}
 	sent      = mt.State{Sent: true}
 	delivered = mt.State{Sent: true, Delivered: true}
+	read      = mt.State{Sent: true, Delivered: true, Read: true}
 	failed    = mt.State{ErrorCode: 22}
 	smsSent   = mt.State{Service: "SMS", Sent: true}
 )
@@ -199,4 +200,10 @@ func (s stage) meddle() *meddler {
 	m := &meddler{History: s.Reader}
 	s.Checker.History = m
 	return m
+}
+
+// crowd adds so many rows that the reader goes by date.
+func (s stage) crowd() {
+	s.Exec(`WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 100)
+		INSERT INTO message (guid) SELECT hex(randomblob(16)) FROM n`)
 }

@@ -34,7 +34,8 @@ const (
 	// AmbiguousRecipient means that the recipient matches two different
 	// stored numbers.
 	AmbiguousRecipient Reason = "ambiguous_recipient"
-	// HistoryUnreadable means that no read after the send has worked.
+	// HistoryUnreadable means that no read after the send has worked, or that
+	// the check saw an error and its last read failed.
 	HistoryUnreadable Reason = "history_unreadable"
 	// CheckStopped means that the check was cut short after the sender was
 	// called, as when the context ends.

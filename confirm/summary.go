@@ -26,8 +26,12 @@ func (r Result) Summary() string {
 		return "The send was cancelled before it began. Nothing was sent."
 	case r.Status == NotSent:
 		return "The message could not be handed to Messages. Nothing was sent."
+	case r.Status == Delivered && r.NoReceipt:
+		s = append(s, "The message is marked delivered"+r.via()+", but Messages recorded no receipt from the recipient's device.")
 	case r.Status == Delivered:
 		s = append(s, "The message was delivered"+r.via()+".")
+	case r.Status == Sent && !r.ReadAt.IsZero():
+		s = append(s, "The message was sent"+r.via()+".")
 	case r.Status == Sent:
 		s = append(s, "The message was sent"+r.via()+", but Messages has not marked it delivered.",
 			"The recipient may be offline, and SMS and group messages may never be marked.")
@@ -39,6 +43,9 @@ func (r Result) Summary() string {
 		s = append(s, "The message may or may not have gone out: "+r.Reason.explain()+".")
 	default:
 		s = append(s, "There is no result for this message.")
+	}
+	if !r.ReadAt.IsZero() {
+		s = append(s, "It was read at "+r.ReadAt.UTC().Format("2006-01-02 15:04 MST")+".")
 	}
 	if r.AfterError {
 		s = append(s, "It went out after an earlier error.")
@@ -66,8 +73,11 @@ func (r Result) advice() (s []string) {
 	case r.Status != Delivered:
 		s = append(s, "Do not send it again. Ask the person to look in Messages first.")
 	}
+	if r.SMSMayReach {
+		s = append(s, "An SMS may reach this number, if the person asks for one.")
+	}
 	if errors.Is(r.HistoryErr, fs.ErrPermission) {
-		s = append(s, "Access to the Messages history was denied: give the program that runs this Full Disk Access in System Settings.")
+		s = append(s, "Access to the Messages history was denied: in System Settings, give Full Disk Access to the app that launched this program.")
 	}
 	return s
 }

@@ -85,6 +85,8 @@ func TestDamagedTicketsAreRefused(t *testing.T) {
 		{`"kind":"link"`, `"kind":"file"`, "pieces"},
 		{`"kind":"file"`, `"kind":"words"`, "pieces"},
 		{`"kind":"file",`, ``, "pieces"},
+		{`{"kind":"file"`, strings.Repeat(`{"kind":"file","digest":"`+strings.Repeat("ab", 32)+`"},`, 100) + `{"kind":"file"`, "more pieces"},
+		{`{"kind":"file"`, strings.Repeat(`{"kind":"link","digest":"`+strings.Repeat("ab", 32)+`"},`, 2) + `{"kind":"file"`, "more pieces"},
 		{`"digest"`, `"x"`, "pieces"},
 		{`"digest":"`, `"digest":"00`, "not the JSON"},
 		{`"pieces":[0]`, `"pieces":[0,4]`, "rows"},

@@ -1,6 +1,7 @@
 package confirm
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"slices"
@@ -20,7 +21,7 @@ func track(t *ticket.Contents, read []Row, err error) (complete bool) {
 		noteErr(t, err)
 		return false
 	}
-	t.Answer = ticket.GotRows
+	t.Answer, t.Doubted = ticket.GotRows, false
 	noteErr(t, nil)
 
 	// Known rows go first: an error on one reopens its pieces to the others.
@@ -64,6 +65,10 @@ func find(read []Row, known ticket.Row) int {
 func update(known *ticket.Row, r Row) {
 	known.ID, known.Service, known.ErrorCode = r.ID, r.Service, r.ErrorCode
 	known.Sent, known.Delivered, known.Downgraded = r.Sent, r.Delivered, r.Downgraded
+	// A receipt cannot be taken back, though a restored row may have lost it.
+	known.DeliveredAt = cmp.Or(r.DeliveredAt.UTC(), known.DeliveredAt)
+	known.ReadAt = cmp.Or(r.ReadAt.UTC(), known.ReadAt)
+	known.NoReceipt = r.NoReceipt && known.DeliveredAt.IsZero() && known.ReadAt.IsZero()
 	if r.ErrorCode != 0 {
 		known.HadError, known.Decides = true, nil
 	}

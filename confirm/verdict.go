@@ -3,6 +3,8 @@ package confirm
 import (
 	"slices"
 
+	"github.com/sendproof/sendproof/handle"
+	"github.com/sendproof/sendproof/internal/chatdb"
 	"github.com/sendproof/sendproof/internal/ticket"
 )
 
@@ -12,6 +14,7 @@ type verdict struct {
 	reason     Reason
 	row        *ticket.Row // that decided, if one did
 	afterError bool
+	receipts   receipts
 }
 
 func unconfirmed(why Reason) verdict { return verdict{status: Unconfirmed, reason: why} }
@@ -29,6 +32,9 @@ func judge(t *ticket.Contents) Result {
 	files := 0
 	for _, part := range t.Parts() {
 		v := judgePart(t, part)
+		if v.status == NotDelivered && t.Doubted {
+			v = unconfirmed(HistoryUnreadable)
+		}
 		verdicts = append(verdicts, v)
 
 		p := Part{Kind: TextPart, Status: v.status, Reason: v.reason}
@@ -54,8 +60,16 @@ func judge(t *ticket.Contents) Result {
 	if v.row != nil {
 		r.Service, r.GUID, r.ErrorCode = v.row.Service, v.row.GUID, v.row.ErrorCode
 	}
+	r.DeliveredAt, r.ReadAt = v.receipts.deliveredAt, v.receipts.readAt
+	r.NoReceipt = v.status == Delivered && v.receipts.missing
+	r.SMSMayReach = r.ErrorCode == chatdb.NotRegistered && r.Service == chatdb.IMessage && isNumber(t.To)
 	r.TimedOut, r.HistoryErr = t.TimedOut, readErr(t)
 	return r
+}
+
+func isNumber(to string) bool {
+	h, _ := handle.Parse(to) // zero for a group
+	return chatdb.IsNumber(h.Address())
 }
 
 // judgePart judges the text or one file. The first rule that applies holds:
@@ -116,9 +130,9 @@ func judgePiece(t *ticket.Contents, piece int) verdict {
 	case len(good) > 1:
 		return unconfirmed(Ambiguous)
 	case good[0].Delivered:
-		return verdict{status: Delivered, row: good[0], afterError: good[0].Downgraded}
+		return verdict{status: Delivered, row: good[0], afterError: good[0].Downgraded, receipts: receiptsOf(good[0])}
 	case good[0].Sent:
-		return verdict{status: Sent, row: good[0], afterError: good[0].Downgraded}
+		return verdict{status: Sent, row: good[0], afterError: good[0].Downgraded, receipts: receipts{readAt: good[0].ReadAt}}
 	default:
 		return verdict{status: Unconfirmed, reason: NotYetSent, row: good[0]}
 	}
@@ -153,5 +167,6 @@ func worst(verdicts []verdict) verdict {
 		return slices.Index(worstFirst, a.status) - slices.Index(worstFirst, b.status)
 	})
 	w.afterError = w.succeeded() && slices.ContainsFunc(verdicts, func(v verdict) bool { return v.afterError })
+	w.receipts = allReceipts(verdicts)
 	return w
 }

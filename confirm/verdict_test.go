@@ -84,6 +84,9 @@ func TestRowsThatDoNotCount(t *testing.T) {
 			s.Exec("INSERT INTO chat_handle_join SELECT ?, ROWID FROM handle WHERE id = '+14155550101'", s.chat)
 			s.say("hi", delivered)
 		}},
+		{name: "a row in Recently Deleted", during: func(s stage) { s.Trash(s.say("hi", delivered)) }},
+		{name: "a row dated too early, among many", during: func(s stage) { s.crowd(); dated(-1001 * ms)(s) }},
+		{name: "a row before the baseline, among many", before: dated(0), during: stage.crowd},
 		{name: "longer text", during: func(s stage) { s.say("hi there", delivered) }},
 		{name: "other case", during: func(s stage) { s.say("Hi", delivered) }},
 	}
@@ -122,10 +125,71 @@ func TestRowsThatCount(t *testing.T) {
 			during: func(s stage) { s.Row(mt.Row{Text: "hi", State: delivered}, s.chat, s.smsChat()) }},
 		{name: "a chat under a filter suffix", want: isDelivered.early(),
 			during: func(s stage) { s.Row(mt.Row{Text: "hi", State: delivered}, s.Direct(person+"(smsft)")) }},
+		{name: "a chat under a doubled suffix", want: isDelivered.early(),
+			during: func(s stage) { s.Row(mt.Row{Text: "hi", State: delivered}, s.Direct(person+"(smsft)(smsft)")) }},
+		{name: "a chat with no handle", message: confirm.Message{To: "202 555 0101", Text: "hi"}, want: isDelivered.early(),
+			during: func(s stage) { s.say("hi", delivered); s.Exec("DELETE FROM chat_handle_join; DELETE FROM handle") }},
+		{name: "a chat with two spellings of the number", want: isDelivered.early(), during: func(s stage) {
+			s.Direct("2025550101")
+			s.Exec("INSERT INTO chat_handle_join SELECT ?, ROWID FROM handle WHERE id = '2025550101'", s.chat)
+			s.say("hi", delivered)
+		}},
+		{name: "a group's other id", message: confirm.Message{Group: "any;+;chat71", Text: "hi"}, want: isDelivered.early(),
+			during: func(s stage) {
+				moved := s.Chat(mt.Chat{Group: "any;+;chat72"})
+				s.SameGroup(s.Chat(mt.Chat{Group: "any;+;chat71"}), moved)
+				s.Row(mt.Row{Text: "hi", State: delivered}, moved)
+			}},
+		{name: "among many new rows", want: isDelivered.early(), during: func(s stage) { s.crowd(); s.say("hi", delivered) }},
+		{name: "written step by step", script: mt.Stepwise(), want: isDelivered.after(6)},
 		{name: "beside a damaged body", want: isDelivered.early(), during: func(s stage) {
 			s.Exec("UPDATE message SET text = NULL, attributedBody = substr(attributedBody, 1, 60) WHERE ROWID = ?", s.say("hi", delivered))
 			s.say("hi", delivered)
 		}},
+	})
+}
+
+func TestRowsWithoutAChat(t *testing.T) {
+	const abroad = "+912025550101"
+	national, toGroup := confirm.Message{To: "202 555 0101", Text: "hi"}, confirm.Message{Group: "any;+;chat1", Text: "hi"}
+	// loose adds a row that has only a handle, and then changes it.
+	loose := func(to string, state mt.State, changes ...func(stage, mt.RowID)) func(stage) {
+		return func(s stage) {
+			id := s.Row(mt.Row{Text: "hi", State: state})
+			s.SetHandle(id, to)
+			for _, change := range changes {
+				change(s, id)
+			}
+		}
+	}
+	named := func(cloudID string) func(stage, mt.RowID) {
+		return func(s stage, id mt.RowID) { s.SetCloudChat(id, cloudID) }
+	}
+	inGroup := func(s stage, id mt.RowID) { s.SetCloudChat(id, s.SameGroup(s.Chat(mt.Chat{Group: toGroup.Group}))) }
+	none := noRow.wholeWindow()
+	run(t, []scene{
+		{name: "delivered", script: steps(mt.Step{State: delivered, Place: mt.HandleOnly}), want: isDelivered.early()},
+		{name: "sent", during: loose(person, sent), want: isSent.wholeWindow()},
+		{name: "failed", during: loose(person, failed), want: isNotDelivered.wholeWindow()},
+		{name: "to someone who has no chat", message: confirm.Message{To: abroad, Text: "hi"}, during: loose(abroad, delivered), want: isDelivered.early()},
+		{name: "that names the person's chat", during: loose("other@example.com", delivered, named("any;-;"+person)), want: isDelivered.early()},
+		{name: "that names the group", message: toGroup, during: loose(person, delivered, inGroup), want: isDelivered.early()},
+		{name: "that names the group by its GUID", message: toGroup, want: isDelivered.early(),
+			before: func(s stage) { s.Chat(mt.Chat{Group: toGroup.Group}) }, during: loose(person, delivered, named("SMS;+;chat1"))},
+
+		{name: "not sent yet", during: loose(person, unsent), want: none},
+		{name: "without a handle", script: steps(mt.Step{State: delivered, Place: mt.Nowhere}), want: none},
+		{name: "to someone else", during: loose("+14155550101", delivered), want: none},
+		{name: "to the same digits in another country", message: national, during: loose(abroad, delivered), want: none},
+		{name: "to one of two countries, neither with a chat", message: national, want: none,
+			before: func(s stage) { s.Exec("DELETE FROM chat; DELETE FROM chat_message_join") }, during: loose(abroad, delivered)},
+		{name: "deleted", during: loose(person, delivered, stage.Trash), want: none},
+		{name: "with a room's name", during: loose(person, delivered, func(s stage, id mt.RowID) { s.SetRoom(id, "chat1") }), want: none},
+		{name: "that names a group", during: loose(person, delivered, inGroup), want: none},
+		{name: "that names an unknown group", during: loose(person, delivered, named("nosuchgroup")), want: none},
+		{name: "that names someone else's chat", before: func(s stage) { s.Direct(abroad) }, during: loose(person, delivered, named("any;-;"+abroad)), want: none},
+		{name: "whose handle is the group's id", message: toGroup, before: func(s stage) { s.Chat(mt.Chat{Group: toGroup.Group}) },
+			during: loose("chat1", delivered), want: none},
 	})
 }
 

@@ -4,12 +4,10 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
-	"fmt"
 	"log/slog"
 	"slices"
 	"time"
 
-	"github.com/sendproof/sendproof/handle"
 	"github.com/sendproof/sendproof/internal/chatdb"
 	"github.com/sendproof/sendproof/internal/sqlite"
 )
@@ -31,29 +29,6 @@ func (c Chat) LogValue() slog.Value {
 	return slog.GroupValue(slog.Bool("group", c.Group), slog.Int("participants", len(c.Participants)))
 }
 
-// A Target names a person or a group, as a confirm.Message does. Set one field.
-type Target struct {
-	To    string // a phone number or email address, as typed
-	Group string // or a group chat's GUID
-}
-
-// LogValue keeps the address out of slog.
-func (t Target) LogValue() slog.Value { return slog.GroupValue(slog.Bool("group", t.Group != "")) }
-
-func (t Target) parse() (recipient, error) {
-	if (t.To == "") == (t.Group == "") {
-		return recipient{}, fmt.Errorf("%w: name exactly one of a person and a group", ErrBadArgument)
-	}
-	if t.Group != "" {
-		return recipient{group: t.Group}, nil
-	}
-	to, err := handle.Parse(t.To)
-	if err != nil {
-		return recipient{}, fmt.Errorf("%w: %w", ErrBadArgument, err)
-	}
-	return recipient{to: to}, nil
-}
-
 // Chats returns the most recently active chats, most recent first. The limit
 // is at most 1,000, and 0 means 50.
 func (r *Reader) Chats(ctx context.Context, limit int) ([]Chat, error) {
@@ -61,7 +36,7 @@ func (r *Reader) Chats(ctx context.Context, limit int) ([]Chat, error) {
 	if err != nil {
 		return nil, err
 	}
-	return read(ctx, r, func(s *session) ([]Chat, error) { return s.describe(ctx, s.schema.chatsSQL, limit) })
+	return read(ctx, r.browsing, func(s *session) ([]Chat, error) { return s.describe(ctx, selectChats+newestFirst, limit) })
 }
 
 // Resolve returns the chat that t means, found as the check finds it. For a
@@ -76,21 +51,24 @@ func (r *Reader) Resolve(ctx context.Context, t Target) (Chat, error) {
 	if err != nil {
 		return Chat{}, err
 	}
-	return read(ctx, r, func(s *session) (Chat, error) { return s.resolve(ctx, who) })
+	return read(ctx, r.lookups, func(s *session) (Chat, error) { return s.resolve(ctx, who) })
 }
 
-func (s *session) resolve(ctx context.Context, who recipient) (Chat, error) {
-	links, err := s.links(ctx, who)
+func (s *session) resolve(ctx context.Context, who target) (Chat, error) {
+	c, err := s.unambiguous(ctx, who)
 	if err != nil {
 		return Chat{}, err
 	}
-	ids, choices := choose(who, links, slices.ContainsFunc(links, func(l link) bool { return l.own }))
-	if choices != nil {
-		return Chat{}, &AmbiguousError{choices}
+	candidates := c.chats
+	if len(candidates) == 0 {
+		candidates = c.groups
+		if choices := choicesAmong(who.to, candidates); choices != nil {
+			return Chat{}, &AmbiguousError{choices}
+		}
 	}
 	var chats []Chat
-	for _, id := range ids {
-		found, err := s.describe(ctx, s.schema.chatSQL, 1, id)
+	for _, chat := range candidates {
+		found, err := s.describe(ctx, selectChats+"WHERE chat.ROWID = ?", chat.id)
 		if err != nil {
 			return Chat{}, err
 		}
@@ -106,20 +84,17 @@ func (s *session) resolve(ctx context.Context, who recipient) (Chat, error) {
 
 // Row ids are not in order of time, because iCloud inserts old messages again.
 // Newer histories copy each date into the join, where an index finds the last.
-func chatsSQL(sc schema, where string) string {
-	indexed := "NULL"
-	if sc.has("chat_message_join.message_date") {
-		indexed = "(SELECT nullif(max(message_date), 0) FROM chat_message_join WHERE chat_id = chat.ROWID)"
-	}
-	return fmt.Sprintf(`
-		SELECT chat.ROWID, chat.guid, %s, chat.style IS NOT %d, CAST(coalesce(%s, (
-			SELECT max(message.date) FROM chat_message_join j JOIN message ON message.ROWID = j.message_id
-			WHERE j.chat_id = chat.ROWID), 0) AS INTEGER) AS last_active
-		FROM chat %s ORDER BY last_active DESC, chat.ROWID DESC LIMIT ?1`,
-		sc.or("chat.display_name", "''"), chatdb.DirectStyle, indexed, where)
-}
+const (
+	selectChats = `
+		SELECT chat.ROWID, chat.guid, ifnull({chat.display_name}, ''), NOT ` + isDirect + `, CAST(coalesce(
+			(SELECT nullif(max({chat_message_join.message_date}), 0) FROM chat_message_join WHERE chat_id = chat.ROWID),
+			(SELECT max(message.date) FROM chat_message_join j JOIN message ON message.ROWID = j.message_id WHERE j.chat_id = chat.ROWID),
+			0) AS INTEGER) AS last_active
+		FROM chat `
+	newestFirst = "ORDER BY last_active DESC, chat.ROWID DESC LIMIT ?"
+)
 
-// describe runs one of the statements of chatsSQL.
+// describe runs one of the statements that begin with selectChats.
 func (s *session) describe(ctx context.Context, query string, args ...any) ([]Chat, error) {
 	rows, err := s.query(ctx, query, args...)
 	return sqlite.Collect(rows, err, func(rows *sql.Rows) (c Chat, err error) {

@@ -137,6 +137,7 @@ func TestBadArguments(t *testing.T) {
 	}{
 		{reader.Target{}, 0, "", "exactly one"},
 		{reader.Target{To: person, Group: group}, 0, "", "exactly one"},
+		{reader.Target{Group: group + strings.Repeat("1", 321-len(group))}, 0, "", "over 320 bytes"},
 		{reader.Target{To: "Mum"}, 0, "", "phone number"},
 		{to, -1, "", "1 to 1000"},
 		{to, 1001, "", "1 to 1000"},

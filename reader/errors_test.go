@@ -28,6 +28,9 @@ func expectFault(t *testing.T, r *reader.Reader, fault reader.Fault, found bool,
 	if errors.Is(err, fs.ErrNotExist) != (fault == reader.ErrNoStore) || errors.Is(err, fs.ErrPermission) != (fault == reader.ErrDenied) {
 		t.Errorf("%v matches the wrong errors of package fs", err)
 	}
+	if strings.Contains(err.Error(), "Full Disk Access") != (fault == reader.ErrDenied) {
+		t.Errorf("%v names the wrong remedy", err)
+	}
 	if diff := cmp.Diff(reader.Report{Path: report.Path, Found: found, Fault: fault}, report); diff != "" {
 		t.Errorf("report (-want +got):\n%s", diff)
 	}
@@ -78,21 +81,36 @@ func TestDenied(t *testing.T) {
 		name, path string
 		mode       fs.FileMode
 		found      bool
+		fault      reader.Fault
+		words      string
 	}{
-		{"the folder takes no -shm file", dir, 0o500, true},
-		{"the file", path, 0, true},
-		{"the folder", dir, 0, false},
+		{"the folder takes no -shm file", dir, 0o500, true, reader.ErrReadFailed, "with its -wal file"},
+		{"the file", path, 0, true, reader.ErrDenied, fullDiskAccess},
+		{"the folder", dir, 0, false, reader.ErrDenied, fullDiskAccess},
 	} {
 		t.Log(c.name)
 		if err := os.Chmod(c.path, c.mode); err != nil {
 			t.Fatal(err)
 		}
-		expectFault(t, r, reader.ErrDenied, c.found, "Full Disk Access")
+		expectFault(t, r, c.fault, c.found, c.words)
 		if err := os.Chmod(c.path, 0o700); err != nil {
 			t.Fatal(err)
 		}
 	}
 	expectBaseline(t, r, 1)
+}
+
+const fullDiskAccess = "Full Disk Access to the app that launched this program"
+
+func TestAMissingFileInADeniedFolder(t *testing.T) {
+	dir := unprivileged(t)
+	if err := os.Chmod(dir, 0o300); err != nil {
+		t.Fatal(err)
+	}
+	expectFault(t, open(t, filepath.Join(dir, "chat.db")), reader.ErrDenied, false, fullDiskAccess)
+	if err := os.Chmod(dir, 0o700); err != nil {
+		t.Fatal(err)
+	}
 }
 
 func TestProbe(t *testing.T) {

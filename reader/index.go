@@ -2,66 +2,85 @@ package reader
 
 import (
 	"context"
-
-	"github.com/sendproof/sendproof/handle"
-	"github.com/sendproof/sendproof/internal/sqlite"
+	"database/sql"
+	"database/sql/driver"
+	"hash/maphash"
 )
 
-// An index finds the stored spellings that might match an address, which SQL
-// cannot do. It holds nothing else, so that all else is read fresh.
+// An index finds the handles and direct chats that might match an address,
+// which SQL cannot do. It holds only row ids, so that all else is read fresh.
 //
 // Most commits leave the handles alone, and the index stays as long as the
-// pages of their table hold the same bytes. Hashing those costs far less than
-// visiting the rows, and unlike a count it also shows a row that was changed.
+// pages of their table hold the same bytes and no chat has been added. Hashing
+// those pages costs far less than visiting the rows, and unlike a count it also
+// shows a row that was changed.
 type index struct {
-	pages  string              // the table's page numbers, as a JSON array
-	hashes string              // of those pages
-	byKey  map[string][]string // values of handle.id, by handle.Handle.Key
+	pages          string             // the handle table's page numbers, as a JSON array
+	stamp          string             // their hashes, and the newest chat
+	handles, chats map[string][]int64 // by address.key
 }
 
-// spellings returns the values of handle.id that could match h.
-func (s *session) spellings(ctx context.Context, h handle.Handle) ([]string, error) {
-	if !s.indexFresh && !s.indexHolds(ctx) {
+// freshIndex returns the index, which it builds again if the history calls for that.
+func (s *session) freshIndex(ctx context.Context) (*index, error) {
+	if !s.memo.indexFresh && !s.indexHolds(ctx) {
 		ix, err := s.newIndex(ctx)
 		if err != nil {
 			return nil, err
 		}
 		*s.index = ix
 	}
-	s.indexFresh = true
-	return s.index.byKey[h.Key()], nil
+	s.memo.indexFresh = true
+	return s.index, nil
 }
 
 func (s *session) indexHolds(ctx context.Context) bool {
-	if s.index.byKey == nil {
+	if s.index.handles == nil {
 		return false
 	}
-	hashes, err := s.hashPages(ctx, s.index.pages)
-	return err == nil && hashes == s.index.hashes
+	stamp, err := s.stamp(ctx, s.index.pages)
+	return err == nil && stamp == s.index.stamp
 }
 
-// hashPages begins with the table's present root, in case it has moved.
-func (s *session) hashPages(ctx context.Context, pages string) (string, error) {
+// stamp begins with the handle table's present root, in case it has moved.
+func (s *session) stamp(ctx context.Context, pages string) (string, error) {
 	return value[string](ctx, s, `
-		SELECT group_concat(blob_hash(page.data))
+		SELECT concat(group_concat(blob_hash(page.data)), ' ', (SELECT ROWID || guid FROM chat ORDER BY ROWID DESC LIMIT 1))
 		FROM (SELECT ? AS n UNION ALL SELECT value FROM json_each(?))
 		CROSS JOIN sqlite_dbpage page ON page.pgno = n`, s.schema.handleRoot, pages)
+}
+
+var hashSeed = maphash.MakeSeed()
+
+// blobHash is the SQL function blob_hash. Its values hold only in this process.
+func blobHash(args []driver.Value) int64 {
+	blob, _ := args[0].([]byte)
+	return int64(maphash.Bytes(hashSeed, blob))
 }
 
 func (s *session) newIndex(ctx context.Context) (ix index, err error) {
 	if ix.pages, err = value[string](ctx, s, "SELECT json_group_array(pageno) FROM dbstat WHERE name = 'handle'"); err != nil {
 		return ix, err
 	}
-	if ix.hashes, err = s.hashPages(ctx, ix.pages); err != nil {
+	if ix.stamp, err = s.stamp(ctx, ix.pages); err != nil {
 		return ix, err
 	}
-	rows, err := s.query(ctx, "SELECT DISTINCT id FROM handle WHERE id NOT NULL")
-	ids, err := sqlite.Collect(rows, err, sqlite.One[string])
-	ix.byKey = map[string][]string{}
-	for _, id := range ids {
-		if h, err := handle.Parse(id); err == nil {
-			ix.byKey[h.Key()] = append(ix.byKey[h.Key()], id)
-		}
+	if ix.handles, err = s.byKey(ctx, "SELECT ROWID, id FROM handle WHERE id NOT NULL"); err != nil {
+		return ix, err
 	}
+	ix.chats, err = s.byKey(ctx, "SELECT ROWID, "+chatIdentifier+" FROM chat WHERE "+isDirect)
 	return ix, err
+}
+
+// byKey runs a query for row ids and their addresses.
+func (s *session) byKey(ctx context.Context, query string) (map[string][]int64, error) {
+	ids := map[string][]int64{}
+	rows, err := s.query(ctx, query)
+	return ids, each(rows, err, func(rows *sql.Rows) error {
+		var id int64
+		var stored string
+		err := rows.Scan(&id, &stored)
+		key := storedAddress(stored).key()
+		ids[key] = append(ids[key], id)
+		return err
+	})
 }

@@ -95,7 +95,7 @@ func (r *Reader) Messages(ctx context.Context, t Target, limit int, before Curso
 	if err != nil {
 		return Page{}, err
 	}
-	return read(ctx, r, func(s *session) (Page, error) {
+	return read(ctx, r.browsing, func(s *session) (Page, error) {
 		chat, err := s.resolve(ctx, who)
 		if err != nil {
 			return Page{}, err
@@ -105,20 +105,17 @@ func (r *Reader) Messages(ctx context.Context, t Target, limit int, before Curso
 }
 
 // The inner query sorts ids alone, so that only one page of bodies is read.
-func messagesSQL(sc schema) string {
-	return fmt.Sprintf(`
-		SELECT %s, message.is_from_me IS TRUE, ifnull((SELECT id FROM handle WHERE handle.ROWID = %s), '')
-		FROM message WHERE message.ROWID IN (
-			SELECT message.ROWID FROM chat_message_join j CROSS JOIN message ON message.ROWID = j.message_id
-			WHERE j.chat_id = ? AND %s AND (ifnull(message.date, 0), message.ROWID) < (?, ?)
-			ORDER BY ifnull(message.date, 0) DESC, message.ROWID DESC LIMIT ?)
-		ORDER BY ifnull(message.date, 0) DESC, message.ROWID DESC`,
-		recordColumns(sc), sc.or("message.handle_id", "0"), sc.isMessage())
-}
+const selectPage = `
+	SELECT ` + recordColumns + `, message.is_from_me IS TRUE, ifnull((SELECT id FROM handle WHERE handle.ROWID = {message.handle_id}), '')
+	FROM message WHERE message.ROWID IN (
+		SELECT message.ROWID FROM chat_message_join j CROSS JOIN message ON message.ROWID = j.message_id
+		WHERE j.chat_id = ? AND ` + isPlain + ` AND (ifnull(message.date, 0), message.ROWID) < (?, ?)
+		ORDER BY ifnull(message.date, 0) DESC, message.ROWID DESC LIMIT ?)
+	ORDER BY ifnull(message.date, 0) DESC, message.ROWID DESC`
 
 func (s *session) page(ctx context.Context, chat Chat, limit int, end position) (Page, error) {
 	var positions []position
-	rows, err := s.query(ctx, s.schema.messagesSQL, chat.id, end.date, end.id, limit+1)
+	rows, err := s.query(ctx, selectPage, chat.id, end.date, end.id, limit+1)
 	messages, err := sqlite.Collect(rows, err, func(rows *sql.Rows) (m Message, err error) {
 		rec, err := s.scanRecord(ctx, rows, &m.FromMe, &m.Sender)
 		positions = append(positions, position{rec.date, rec.ID})

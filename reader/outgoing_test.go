@@ -50,6 +50,7 @@ func TestRowFields(t *testing.T) {
 			want = append(want, confirm.Row{ID: int64(id), GUID: guid, Service: s.Service, Date: b.Now(),
 				Sent: s.Sent, Delivered: s.Delivered, Downgraded: s.Downgraded, ErrorCode: s.ErrorCode, Pieces: []int{0}})
 		}
+		want[1].DeliveredAt = b.Now()
 		if diff := cmp.Diff(want, must(b.Reader.Outgoing(t.Context(), q))); diff != "" {
 			t.Errorf("rows (-want +got):\n%s", diff)
 		}
@@ -109,6 +110,7 @@ func TestNoStaleAnswer(t *testing.T) {
 			UPDATE chat SET account_login = 'P:+14155550100'`, "ALTER TABLE chat DROP account_login", 1, -1},
 		{"the chat becomes a group", "", "UPDATE chat SET style = 43", 1, 0},
 		{"the chat gains a participant", "", "UPDATE chat_handle_join SET chat_id = 1", 1, 0},
+		{"a chat without a handle is added", "", "INSERT INTO chat (guid, style) VALUES ('SMS;-;+912025550101', 45)", 1, -1},
 		{"the row moves to another chat", "", "UPDATE chat_message_join SET chat_id = 2", 1, 0},
 	} {
 		t.Run(c.name, func(t *testing.T) {

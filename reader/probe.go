@@ -34,8 +34,8 @@ var generations = []struct{ macOS, column string }{
 // access before its first send. The Report is filled in as far as it got, also
 // when there is an error.
 func (r *Reader) Probe(ctx context.Context) (Report, error) {
-	generation, err := read(ctx, r, func(s *session) (string, error) {
-		if _, err := value[int64](ctx, s, baselineSQL); err != nil {
+	generation, err := read(ctx, r.checks, func(s *session) (string, error) {
+		if _, err := s.lastRowID(ctx); err != nil {
 			return "", err
 		}
 		i := 0

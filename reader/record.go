@@ -3,11 +3,9 @@ package reader
 import (
 	"context"
 	"database/sql"
-	"fmt"
 
 	"github.com/sendproof/sendproof/confirm"
 	"github.com/sendproof/sendproof/internal/chatdb"
-	"github.com/sendproof/sendproof/internal/sqlite"
 	"github.com/sendproof/sendproof/internal/typedstream"
 )
 
@@ -17,34 +15,27 @@ type record struct {
 	date        int64 // as stored
 	text        string
 	damaged     bool // the body could not be decoded
+	loose       bool
 	attachments []Attachment
 }
 
 // filePlace stands in a body where an attachment goes.
 const filePlace = "\uFFFC"
 
-// An Attachment is a file that a message carries.
-type Attachment struct {
-	Name   string `json:"name"`
-	Type   string `json:"type,omitempty"` // MIME
-	Bytes  int64  `json:"bytes"`
-	Failed bool   `json:"failed,omitempty"` // its transfer failed
-}
+// body is a row's text, or else its attributedBody.
+const body = `CASE WHEN message.text != '' THEN CAST(message.text AS TEXT) ELSE CAST(message.attributedBody AS BLOB) END`
 
-// recordColumns returns the SQL for what scanRecord reads. Each column costs
-// the driver about a microsecond, so the flags share one.
-func recordColumns(sc schema) string {
-	attached := "0"
-	if attachmentsSQL(sc) != "" {
-		attached = "EXISTS (SELECT 1 FROM message_attachment_join a WHERE a.message_id = message.ROWID)"
-	}
-	return fmt.Sprintf(`message.ROWID, ifnull(message.guid, ''), ifnull(message.service, ''),
-		CAST(ifnull(message.date, 0) AS INTEGER), ifnull(message.error, 0),
-		(message.is_sent IS TRUE) * %d + (message.is_delivered IS TRUE) * %d + (%s != 0) * %d + %s * %d +
-			(ifnull(message.text, '') = '') * %d,
-		CASE WHEN message.text != '' THEN message.text ELSE message.attributedBody END`,
-		flagSent, flagDelivered, sc.or("message.was_downgraded", "0"), flagDowngraded, attached, flagAttached, flagArchived)
-}
+// recordColumns is what scanRecord reads. Each column costs the driver about a
+// microsecond, so the flags share one.
+const recordColumns = `message.ROWID, ifnull(message.guid, ''), ifnull(message.service, ''), ` + storedDate + `,
+	CAST(ifnull({message.date_delivered}, 0) AS INTEGER), CAST(ifnull({message.date_read}, 0) AS INTEGER),
+	ifnull(message.error, 0), ` + body + `,
+	(message.is_sent IS TRUE) * 1 +
+	(message.is_delivered IS TRUE) * 2 +
+	({message.was_downgraded} IS TRUE) * 4 +
+	EXISTS (SELECT 1 FROM {message_attachment_join} a WHERE a.message_id = message.ROWID) * 8 +
+	(ifnull(message.text, '') = '') * 16 +
+	` + isLoose + ` * 32`
 
 const (
 	flagSent = 1 << iota
@@ -52,17 +43,23 @@ const (
 	flagDowngraded
 	flagAttached
 	flagArchived // the body is attributedBody, not text
+	flagLoose
 )
 
 // scanRecord reads recordColumns, and any columns after them into more.
 func (s *session) scanRecord(ctx context.Context, rows *sql.Rows, more ...any) (r record, err error) {
-	var flags int
-	var body []byte
-	if err := rows.Scan(append([]any{&r.ID, &r.GUID, &r.Service, &r.date, &r.ErrorCode, &flags, &body}, more...)...); err != nil {
+	var (
+		delivered, read, flags int64
+		body                   []byte
+	)
+	columns := append([]any{&r.ID, &r.GUID, &r.Service, &r.date, &delivered, &read, &r.ErrorCode, &body, &flags}, more...)
+	if err := rows.Scan(columns...); err != nil {
 		return r, err
 	}
-	r.Date = chatdb.Time(r.date)
+	r.Date, r.DeliveredAt, r.ReadAt = chatdb.Time(r.date), chatdb.ReceiptTime(delivered), chatdb.ReceiptTime(read)
 	r.Sent, r.Delivered, r.Downgraded = flags&flagSent != 0, flags&flagDelivered != 0, flags&flagDowngraded != 0
+	r.NoReceipt = r.Delivered && r.DeliveredAt.IsZero() && s.schema.has("message.date_delivered")
+	r.loose = flags&flagLoose != 0
 	if flags&flagArchived == 0 {
 		r.text = string(body)
 	} else if len(body) > 0 {
@@ -73,25 +70,4 @@ func (s *session) scanRecord(ctx context.Context, rows *sql.Rows, more ...any) (
 		r.attachments, err = s.attachments(ctx, r.ID)
 	}
 	return r, err
-}
-
-// The images of a link's preview are stored as attachments too, and left out.
-func attachmentsSQL(sc schema) string {
-	if sc.require(attachmentColumns) != nil {
-		return ""
-	}
-	return fmt.Sprintf(`
-		SELECT ifnull(attachment.transfer_name, '') AS name, %s, %s, %s = %d
-		FROM message_attachment_join j JOIN attachment ON attachment.ROWID = j.attachment_id
-		WHERE j.message_id = ? AND name NOT GLOB '*.pluginPayloadAttachment' ORDER BY j.attachment_id`,
-		sc.or("attachment.mime_type", "''"), sc.or("attachment.total_bytes", "0"),
-		sc.or("attachment.transfer_state", "0"), chatdb.TransferFailed)
-}
-
-func (s *session) attachments(ctx context.Context, message int64) ([]Attachment, error) {
-	rows, err := s.query(ctx, s.schema.attachmentsSQL, message)
-	return sqlite.Collect(rows, err, func(rows *sql.Rows) (a Attachment, err error) {
-		err = rows.Scan(&a.Name, &a.Type, &a.Bytes, &a.Failed)
-		return a, err
-	})
 }

@@ -3,9 +3,8 @@ package reader
 import (
 	"context"
 	"fmt"
+	"regexp"
 	"strings"
-
-	"github.com/sendproof/sendproof/internal/sqlite"
 )
 
 // required lists the columns without which no verdict can be trusted.
@@ -22,16 +21,22 @@ var attachmentColumns = []string{
 	"attachment.transfer_name", "message_attachment_join.message_id", "message_attachment_join.attachment_id",
 }
 
-// A schema is what one history offers, and the statements that fit it. Even
-// two Macs on one release can differ in their columns.
+// optionalTables has the columns without which each of these tables counts as
+// missing.
+var optionalTables = map[string][]string{
+	"chat_lookup":                   {"identifier", "chat"},
+	"chat_recoverable_message_join": {"message_id"},
+	"message_attachment_join":       {"message_id", "attachment_id"},
+	"sqlite_sequence":               {"name", "seq"},
+}
+
+// A schema is what one history offers. Even two Macs on one release can differ
+// in their columns.
 type schema struct {
-	version int64           // SQLite's schema_version
-	columns map[string]bool // "table.column", in lower case
-
-	handleRoot int64 // the first page of the handle table
-
-	// Statements that depend on the columns. An empty one cannot be run.
-	linksSQL, outgoingSQL, attachmentsSQL, chatsSQL, chatSQL, messagesSQL string
+	version    int64             // SQLite's schema_version
+	columns    map[string]bool   // "table.column", in lower case
+	handleRoot int64             // the first page of the handle table
+	fitted     map[string]string // the results of fit
 }
 
 // loadSchema brings s.schema up to date.
@@ -40,11 +45,11 @@ func (s *session) loadSchema(ctx context.Context) error {
 	if err != nil || s.schema.columns != nil && version == s.schema.version {
 		return err
 	}
-	rows, err := s.query(ctx, `
+	columns, err := column[string](ctx, s, `
 		SELECT t.name || '.' || lower(c.name) FROM sqlite_schema t, pragma_table_info(t.name) c
 		WHERE t.type = 'table' AND t.name IN ('message', 'chat', 'handle', 'attachment',
-			'chat_message_join', 'chat_handle_join', 'message_attachment_join')`)
-	columns, err := sqlite.Collect(rows, err, sqlite.One[string])
+			'chat_message_join', 'chat_handle_join', 'message_attachment_join',
+			'chat_lookup', 'chat_recoverable_message_join', 'sqlite_sequence')`)
 	if err != nil {
 		return err
 	}
@@ -56,7 +61,7 @@ func (s *session) loadSchema(ctx context.Context) error {
 }
 
 func newSchema(version int64, columns []string) (schema, error) {
-	sc := schema{version: version, columns: map[string]bool{}}
+	sc := schema{version: version, columns: map[string]bool{}, fitted: map[string]string{}}
 	tables := map[string]bool{}
 	for _, column := range columns {
 		table, _, _ := strings.Cut(column, ".")
@@ -65,12 +70,7 @@ func newSchema(version int64, columns []string) (schema, error) {
 	if !tables["message"] || !tables["chat"] && !tables["handle"] {
 		return schema{}, &failure{ErrNotMessages, errNoTables}
 	}
-	if err := sc.require(required); err != nil {
-		return schema{}, err
-	}
-	sc.linksSQL, sc.outgoingSQL, sc.attachmentsSQL = linksSQL(sc), outgoingSQL(sc), attachmentsSQL(sc)
-	sc.chatsSQL, sc.chatSQL, sc.messagesSQL = chatsSQL(sc, ""), chatsSQL(sc, "WHERE chat.ROWID = ?2"), messagesSQL(sc)
-	return sc, nil
+	return sc, sc.require(required)
 }
 
 func (sc schema) has(column string) bool { return sc.columns[strings.ToLower(column)] }
@@ -84,17 +84,32 @@ func (sc schema) require(columns []string) error {
 	return nil
 }
 
-// or returns SQL for a column's value, or for fallback where the column is
-// NULL or missing.
-func (sc schema) or(column, fallback string) string {
-	if !sc.has(column) {
-		return fallback
+var inBraces = regexp.MustCompile(`\{[a-z_.]+\}`)
+
+// fit returns a statement as this history can run it. This package's SQL has in
+// braces what a history may lack: a missing {table.column} becomes NULL, and a
+// missing {table} becomes one with no rows.
+func (sc schema) fit(query string) string {
+	if !strings.Contains(query, "{") {
+		return query
 	}
-	return "ifnull(" + column + ", " + fallback + ")"
+	if _, done := sc.fitted[query]; !done {
+		sc.fitted[query] = inBraces.ReplaceAllStringFunc(query, func(name string) string {
+			return sc.orSubstitute(strings.Trim(name, "{}"))
+		})
+	}
+	return sc.fitted[query]
 }
 
-// isMessage returns SQL that leaves out tapbacks, stickers, group events and
-// the like, whose bodies may quote a message.
-func (sc schema) isMessage() string {
-	return sc.or("message.item_type", "0") + " = 0 AND " + sc.or("message.associated_message_type", "0") + " = 0"
+func (sc schema) orSubstitute(name string) string {
+	columns, isTable := optionalTables[name]
+	if !isTable && !sc.has(name) {
+		return "NULL"
+	}
+	for _, column := range columns {
+		if !sc.has(name + "." + column) {
+			return "(SELECT NULL AS " + strings.Join(columns, ", NULL AS ") + " WHERE FALSE)"
+		}
+	}
+	return name
 }

@@ -9,6 +9,8 @@ import (
 	"github.com/sendproof/sendproof/internal/sqlite"
 )
 
+var sqlDriver = sqlite.NewDriver(map[string]sqlite.Function{"blob_hash": blobHash})
+
 // A session is one connection to one file, with what is known about the file.
 type session struct {
 	file   os.FileInfo
@@ -17,17 +19,21 @@ type session struct {
 	stmts  map[string]*sql.Stmt
 	schema schema
 	index  *index
+	memo   *memo // nil before the first snapshot
+}
 
-	// version is the data_version of the last snapshot, or -1. What follows
-	// was read at that version.
-	version    int64
-	indexFresh bool
-	chats      map[recipient][]link
+// A memo holds what has been read from one version of the history. Any change
+// to the history brings a new, empty one.
+type memo struct {
+	version       int64 // SQLite's data_version
+	indexFresh    bool
+	lastRowID     sql.Null[int64]
+	conversations map[target]*conversation
 }
 
 func openSession(ctx context.Context, path string, file os.FileInfo, ix *index) (*session, error) {
 	// Not immutable=1, which would hide every row that is still in the WAL.
-	db, err := sqlite.OpenHashing(path, "mode=ro")
+	db, err := sqlDriver.Open(path, "mode=ro")
 	if err != nil {
 		return nil, err
 	}
@@ -35,10 +41,7 @@ func openSession(ctx context.Context, path string, file os.FileInfo, ix *index) 
 	if err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
-	return &session{
-		file: file, db: db, conn: conn, index: ix, version: -1,
-		stmts: map[string]*sql.Stmt{}, chats: map[recipient][]link{},
-	}, nil
+	return &session{file: file, db: db, conn: conn, index: ix, stmts: map[string]*sql.Stmt{}}, nil
 }
 
 func (s *session) close() error {
@@ -59,14 +62,13 @@ func (s *session) snapshot(ctx context.Context, f func(*session) error) error {
 		return err
 	}
 	defer held.Close()
-	var version int64
 	held.Next() // if there is no row, Scan says why
-	if err := held.Scan(&version); err != nil {
+	version, err := sqlite.One[int64](held)
+	if err != nil {
 		return err
 	}
-	if version != s.version {
-		s.version, s.indexFresh = version, false
-		clear(s.chats)
+	if s.memo == nil || version != s.memo.version {
+		s.memo = &memo{version: version, conversations: map[target]*conversation{}}
 		if err := s.loadSchema(ctx); err != nil {
 			return err
 		}
@@ -74,8 +76,21 @@ func (s *session) snapshot(ctx context.Context, f func(*session) error) error {
 	return f(s)
 }
 
-// query runs a statement, which it prepares on first use.
+// lastRowID returns the id of the newest row, or 0 if there is none.
+func (s *session) lastRowID(ctx context.Context) (int64, error) {
+	if !s.memo.lastRowID.Valid {
+		id, err := value[int64](ctx, s, "SELECT ifnull(max(ROWID), 0) FROM message")
+		if err != nil {
+			return 0, err
+		}
+		s.memo.lastRowID = sql.Null[int64]{V: id, Valid: true}
+	}
+	return s.memo.lastRowID.V, nil
+}
+
+// query runs a statement, which it fits to the schema and prepares on first use.
 func (s *session) query(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
+	query = s.schema.fit(query)
 	stmt := s.stmts[query]
 	if stmt == nil {
 		var err error
@@ -96,4 +111,16 @@ func value[T any](ctx context.Context, s *session, query string, args ...any) (v
 	defer rows.Close()
 	rows.Next() // if there is no row, Scan says why
 	return sqlite.One[T](rows)
+}
+
+// column runs a query that yields one column.
+func column[T any](ctx context.Context, s *session, query string, args ...any) ([]T, error) {
+	rows, err := s.query(ctx, query, args...)
+	return sqlite.Collect(rows, err, sqlite.One[T])
+}
+
+// each calls f for each row of a query, and closes the rows.
+func each(rows *sql.Rows, err error, f func(*sql.Rows) error) error {
+	_, err = sqlite.Collect(rows, err, func(rows *sql.Rows) (struct{}, error) { return struct{}{}, f(rows) })
+	return err
 }

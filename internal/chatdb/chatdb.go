@@ -1,8 +1,9 @@
-// Package chatdb holds the conventions of Apple's chat.db that both the reader
-// and the stand-in Messages follow.
+// Package chatdb holds the conventions of Apple's chat.db and of Messages that
+// several packages follow.
 package chatdb
 
 import (
+	"math"
 	"strings"
 	"time"
 )
@@ -37,11 +38,23 @@ func Time(date int64) time.Time {
 	}
 }
 
+// ReceiptTime is like [Time] for date_delivered and date_read, which can also
+// hold a placeholder such as the largest int64.
+func ReceiptTime(date int64) time.Time {
+	if date == math.MaxInt64 || date == math.MinInt64 || -SecondsBelow < date && date < 0 {
+		return time.Time{}
+	}
+	return Time(date)
+}
+
 // Seconds returns t as macOS stored it before 10.13, rounded down.
 func Seconds(t time.Time) int64 { return t.Unix() - epoch.Unix() }
 
 // Nanoseconds returns t as macOS stores it now, or the nearest such value.
 func Nanoseconds(t time.Time) int64 { return int64(t.Sub(epoch)) }
+
+// MaxGUID is the longest GUID of a group that is accepted, in bytes.
+const MaxGUID = 320
 
 // GroupGUIDs returns the GUIDs under which a group may be stored. The part
 // before the first semicolon names a service, or "any" from macOS 26 on, and

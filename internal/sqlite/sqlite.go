@@ -6,6 +6,7 @@ import (
 	"errors"
 	"net/url"
 	"path/filepath"
+	"runtime"
 	"strings"
 
 	_ "modernc.org/sqlite" // registers the driver
@@ -14,14 +15,18 @@ import (
 // Open returns a pool on the file at path, with the driver's query parameters.
 // Like sql.Open, it does not touch the file.
 func Open(path, params string) (*sql.DB, error) {
-	name, err := sourceName(path, params)
+	name, err := sourceName(runtime.GOOS, path, params)
 	if err != nil {
 		return nil, err
 	}
 	return sql.Open("sqlite", name)
 }
 
-func sourceName(path, params string) (string, error) {
+func sourceName(goos, path, params string) (string, error) {
+	if goos == "darwin" {
+		// By default the driver picks AFP locking on a network share, and panics.
+		params = strings.TrimPrefix(params+"&vfs=unix-posix", "&")
+	}
 	abs, err := filepath.Abs(path)
 	if err != nil {
 		return "", err

@@ -59,12 +59,22 @@ func (c *Contents) validate() error {
 		return errors.New("its baseline is malformed")
 	case c.Answer != "" && c.Answer != GotRows && c.Answer != AmbiguousRecipient:
 		return errors.New("its last answer is unknown")
+	case tooMany(c.Pieces):
+		return errors.New("it has more pieces than a message can have")
 	case !inOrder(c.Pieces):
 		return errors.New("its pieces are missing or out of order")
 	case slices.ContainsFunc(c.Rows, c.malformed):
 		return errors.New("one of its rows is malformed")
 	}
 	return nil
+}
+
+func tooMany(pieces []Piece) bool {
+	count := map[Kind]int{}
+	for _, p := range pieces {
+		count[p.Kind]++
+	}
+	return count[File] > MaxFiles || count[Link] > maxSplits
 }
 
 // follows lists the kinds that may come before each kind, with "" for either

@@ -6,6 +6,12 @@ import (
 	"errors"
 )
 
+// MaxFiles is the most files that a message can have.
+const MaxFiles = 100
+
+// maxSplits is the most ways to split a text: at a link at either end.
+const maxSplits = 2
+
 // A Piece is something that one row can carry.
 type Piece struct {
 	Kind   Kind   `json:"kind"`

@@ -18,9 +18,18 @@ type Row struct {
 	HadError   bool      `json:"had_error,omitempty"` // now or at any earlier read
 	Pieces     []int     `json:"pieces"`
 
+	DeliveredAt time.Time `json:"delivered_at,omitzero"`
+	ReadAt      time.Time `json:"read_at,omitzero"`
+	NoReceipt   bool      `json:"no_receipt,omitempty"` // marked delivered, with neither time
+
 	// Decides lists the pieces for which a check ended with this row as the
 	// only one free of error. It is emptied when the row shows an error.
 	Decides []int `json:"decides,omitempty"`
+}
+
+// DoubtErrors notes that the errors on the rows may be out of date.
+func (c *Contents) DoubtErrors() {
+	c.Doubted = slices.ContainsFunc(c.Rows, func(r Row) bool { return r.ErrorCode != 0 })
 }
 
 // Carriers returns the rows that carry a piece, in the order first seen.

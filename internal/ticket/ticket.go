@@ -42,6 +42,10 @@ type Contents struct {
 	Stopped bool   `json:"stopped,omitempty"` // the latest check was cut short
 	Denied  bool   `json:"denied,omitempty"`  // the latest read was refused access
 
+	// Doubted is set when a check saw an error on a row and then could not read
+	// the history, so the row may have gone out since. A read that works clears it.
+	Doubted bool `json:"doubted,omitempty"`
+
 	// Err is why the latest read failed. It is not stored: a History's error
 	// may hold anything.
 	Err error `json:"-"`

@@ -44,9 +44,15 @@ var (
 // Decode returns the text of an archived attributed string. It allocates no
 // more than that text, and its errors hold nothing of the input.
 func Decode(archive []byte) (string, error) {
+	text, err := Text(archive)
+	return string(text), err
+}
+
+// Text is like [Decode], but returns the part of archive that holds the text.
+func Text(archive []byte) ([]byte, error) {
 	rest, ok := bytes.CutPrefix(archive, []byte(header))
 	if !ok {
-		return "", errHeader
+		return nil, errHeader
 	}
 	d := decoder{rest: rest}
 	d.openObject("NSAttributedString", "NSMutableAttributedString")
@@ -55,12 +61,12 @@ func Decode(archive []byte) (string, error) {
 	text := d.counted()
 	d.expect(tagEnd)
 	if d.err != nil {
-		return "", d.err
+		return nil, d.err
 	}
 	if !utf8.Valid(text) {
-		return "", errEncoding
+		return nil, errEncoding
 	}
-	return string(text), nil
+	return text, nil
 }
 
 // A decoder keeps its first error, after which every read yields zero values.

@@ -3,7 +3,9 @@
 //
 // A [Messages] is a sender, a clock and a history in one. Its history is a real
 // SQLite file in the shape of chat.db, so a test reads it with the real reader.
-// Each send follows a [Script], and time passes only in [Messages.Sleep].
+// Each send follows a [Script], and time passes only in [Messages.Sleep], so give
+// the stand-in to the Checker as its Clock. For a host that keeps the computer's
+// clock, also under testing/synctest, use [NewLive].
 //
 // The scripts follow public reports of what Messages writes. None has been
 // compared with a Mac by this project.
@@ -31,10 +33,13 @@ type Messages struct {
 	path   string
 	db     *sql.DB
 	legacy bool // the schema of macOS 10.11
+	live   bool // on the computer's clock
 
 	mu      sync.Mutex
 	now     time.Time
 	events  []event // in order of time
+	running bool    // a goroutine is in runDue
+	stepErr error   // the first error of a step that runDue ran
 	scripts []Script
 	calls   []confirm.Message
 }
@@ -50,6 +55,17 @@ func New(dir string) (*Messages, error) { return open(dir, legacySchema+currentC
 // NewLegacy is like [New] with the schema of macOS 10.11, where dates count
 // whole seconds, bodies are in the text column too, and there are no tapbacks.
 func NewLegacy(dir string) (*Messages, error) { return open(dir, legacySchema) }
+
+// NewLive is like [New] on the computer's clock, which under testing/synctest is
+// the bubble's. Steps happen by themselves as time passes, and a Checker needs
+// no Clock. In a bubble, close it and its readers before the bubble ends.
+func NewLive(dir string) (*Messages, error) {
+	m, err := New(dir)
+	if err == nil {
+		m.live = true
+	}
+	return m, err
+}
 
 func open(dir, schema string) (*Messages, error) {
 	m := &Messages{path: filepath.Join(dir, "chat.db"), now: start}
@@ -85,9 +101,11 @@ func (m *Messages) prepare(schema string) error {
 func (m *Messages) Path() string { return m.path }
 
 // Close closes the history and leaves the file. Steps not yet due never happen.
+// After [NewLive], it also returns the first error of a step that ran by itself.
 func (m *Messages) Close() error {
 	m.mu.Lock()
 	m.events = nil
+	err := m.stepErr
 	m.mu.Unlock()
-	return m.db.Close()
+	return errors.Join(err, m.db.Close())
 }

@@ -8,11 +8,13 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/sendproof/sendproof/confirm"
+	"github.com/sendproof/sendproof/internal/chatdb"
 	"github.com/sendproof/sendproof/internal/sqlite"
 	"github.com/sendproof/sendproof/internal/testing/samples"
 	"github.com/sendproof/sendproof/internal/testing/testbed"
@@ -73,6 +75,76 @@ func TestClock(t *testing.T) {
 	note(fmt.Sprint(b.Sleep(ctx, time.Hour)))()
 	if diff := cmp.Diff([]string{"first 1s", "second 2s", "third 2s", "woke 3s", "context canceled 4s"}, got); diff != "" {
 		t.Errorf("events (-want +got):\n%s", diff)
+	}
+}
+
+func TestLive(t *testing.T) {
+	for _, c := range []struct {
+		name    string
+		service string
+		script  mt.Script
+		want    confirm.Status
+		waited  time.Duration
+	}{
+		{"step by step", "", mt.Stepwise(), confirm.Delivered, 2500 * time.Millisecond},
+		{"hung", "", mt.Hung(), confirm.Delivered, time.Second},
+		{"no iMessage", "", mt.NoIMessage(), confirm.NotDelivered, 26 * time.Second},
+		{"no iMessage, by SMS", "SMS", mt.NoIMessage(), confirm.Sent, 5 * time.Second},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				b := testbed.Live(t)
+				b.Checker.Patience = time.Minute
+				b.Next(c.script)
+				r, err := b.Checker.Send(t.Context(), confirm.Message{To: person, Text: "hi", Service: c.service}, b.Send)
+				b.Must(err)
+				// A step and a read that fall due together come in either order.
+				if r.Status != c.want || r.Waited < c.waited || r.Waited > c.waited+time.Second || r.DeliveredAt.IsZero() != (c.want != confirm.Delivered) {
+					t.Errorf("after %v, delivered at %v: %s", r.Waited, r.DeliveredAt, r.Summary())
+				}
+			})
+		})
+	}
+}
+
+func TestLiveOnTheRealClock(t *testing.T) {
+	b := testbed.Live(t)
+	ticket, err := b.Checker.Begin(t.Context(), confirm.Message{To: person, Text: "hi"})
+	b.Must(errors.Join(err, b.Send(t.Context(), confirm.Message{To: person, Text: "hi"})))
+	if r := b.Checker.Recheck(t.Context(), ticket); r.Status != confirm.Delivered {
+		t.Error(r.Summary())
+	}
+}
+
+func TestLiveReportsAFailedStep(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		m, err := mt.NewLive(t.TempDir())
+		if err != nil {
+			t.Fatal(err)
+		}
+		m.Next(mt.Script{Steps: []mt.Step{{After: time.Second}}})
+		sendErr := errors.Join(m.Send(t.Context(), confirm.Message{To: "Mum", Text: "hi"}), m.Sleep(t.Context(), time.Minute))
+		if err := m.Close(); sendErr != nil || err == nil {
+			t.Errorf("Send gave %v, and Close %v", sendErr, err)
+		}
+	})
+}
+
+func TestStepwiseWritesInTheRealOrder(t *testing.T) {
+	b := testbed.New(t)
+	db, start := b.DB(), chatdb.Nanoseconds(b.Now())
+	b.Next(mt.Stepwise())
+	b.Must(b.Send(t.Context(), confirm.Message{To: person, Text: "hi"}))
+	var got []string
+	for range 20 {
+		var state string
+		b.Must(db.QueryRow(`SELECT concat(handle_id != 0, (SELECT count(*) FROM chat_message_join), date != ?, is_sent, date_delivered != 0)
+			FROM message`, start).Scan(&state))
+		got = append(got, state)
+		b.Must(b.Sleep(t.Context(), 100*time.Millisecond))
+	}
+	if diff := cmp.Diff([]string{"00000", "10000", "11000", "11100", "11110", "11111"}, slices.Compact(got)); diff != "" {
+		t.Errorf("handle, chat, new date, sent, receipt (-want +got):\n%s", diff)
 	}
 }
 

@@ -25,11 +25,13 @@ type Row struct {
 }
 
 // State is how far a message has got. The zero State is an iMessage that has
-// not left yet.
+// not left yet. A receipt is dated when the row first has a State that calls for it.
 type State struct {
 	Service                     string // default "iMessage"
 	Sent, Delivered, Downgraded bool
 	ErrorCode                   int
+	Read                        bool // by the recipient, or by the owner if the message is incoming
+	NoReceipt                   bool // Delivered has no time, as on a copy from another device
 }
 
 // Kind tells messages from the other rows of the message table.
@@ -90,10 +92,6 @@ func (w *writer) addRow(r Row) RowID {
 }
 
 func (w *writer) fill(id RowID, r Row) {
-	date := sql.NullInt64{Int64: chatdb.Nanoseconds(r.Date), Valid: !r.Date.IsZero()}
-	if w.legacy {
-		date.Int64 = chatdb.Seconds(r.Date)
-	}
 	body := r.Text
 	for _, name := range r.Files {
 		body += "\uFFFC"
@@ -103,18 +101,50 @@ func (w *writer) fill(id RowID, r Row) {
 	if r.From != "" {
 		sender = w.handle(r.From, cmp.Or(r.Service, "iMessage"))
 	}
-	w.exec("UPDATE message SET date = ifnull(?, date), text = ?, attributedBody = ?, is_from_me = ?, handle_id = ? WHERE ROWID = ?",
-		date, sql.NullString{String: body, Valid: w.legacy}, typedstream.Encode(body), r.From == "", sender, id)
+	w.exec("UPDATE message SET text = ?1, attributedBody = ?2, is_from_me = ?3, handle_id = iif(?3 AND is_from_me, handle_id, ?4) WHERE ROWID = ?5",
+		sql.NullString{String: body, Valid: w.legacy}, typedstream.Encode(body), r.From == "", sender, id)
 	if r.Kind != Plain {
 		w.exec("UPDATE message SET "+kindSQL[r.Kind]+" WHERE ROWID = ?", id)
 	}
 	for _, chat := range r.Chats {
-		w.exec("INSERT INTO chat_message_join (chat_id, message_id) VALUES (?, ?) ON CONFLICT DO NOTHING", chat, id)
+		w.join(id, chat)
 	}
+	if !r.Date.IsZero() {
+		w.setDate(id, r.Date)
+	}
+	w.setState(id, r.State)
+}
+
+// address gives an outgoing row of a direct chat the recipient's handle.
+func (w *writer) address(id RowID, chat ChatID) {
+	w.exec(`UPDATE message SET handle_id = ifnull((
+			SELECT handle_id FROM chat_handle_join JOIN chat ON chat.ROWID = chat_id WHERE chat_id = ? AND style = ?), 0)
+		WHERE ROWID = ? AND is_from_me`, chat, chatdb.DirectStyle, id)
+}
+
+func (w *writer) join(id RowID, chat ChatID) {
+	w.address(id, chat)
+	w.exec("INSERT INTO chat_message_join (chat_id, message_id) VALUES (?, ?) ON CONFLICT DO NOTHING", chat, id)
+	w.copyDateToJoins(id)
+}
+
+func (w *writer) setDate(id RowID, t time.Time) {
+	w.exec("UPDATE message SET date = ? WHERE ROWID = ?", w.date(t), id)
+	w.copyDateToJoins(id)
+}
+
+func (w *writer) copyDateToJoins(id RowID) {
 	if !w.legacy {
 		w.exec("UPDATE chat_message_join SET message_date = (SELECT date FROM message WHERE ROWID = ?1) WHERE message_id = ?1", id)
 	}
-	w.setState(id, r.State)
+}
+
+// date returns t as this history stores it.
+func (w *writer) date(t time.Time) int64 {
+	if w.legacy {
+		return chatdb.Seconds(t)
+	}
+	return chatdb.Nanoseconds(t)
 }
 
 func (w *writer) attach(id RowID, name string, outgoing bool) {
@@ -135,6 +165,10 @@ func (w *writer) attach(id RowID, name string, outgoing bool) {
 func (w *writer) setState(id RowID, s State) {
 	w.exec("UPDATE message SET service = ?, is_sent = ?, is_delivered = ?, was_downgraded = ?, error = ? WHERE ROWID = ?",
 		cmp.Or(s.Service, "iMessage"), s.Sent, s.Delivered, s.Downgraded, s.ErrorCode, id)
+	w.exec(`UPDATE message SET is_read = ?3,
+			date_delivered = iif(?2, ifnull(nullif(date_delivered, 0), ?1), 0),
+			date_read = iif(?3, ifnull(nullif(date_read, 0), ?1), 0)
+		WHERE ROWID = ?4`, w.date(w.now), s.Delivered && !s.NoReceipt, s.Read, id)
 	transfer := chatdb.TransferFinished
 	if s.ErrorCode != 0 {
 		transfer = chatdb.TransferFailed

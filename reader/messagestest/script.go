@@ -16,6 +16,8 @@ type Script struct {
 	// LinkSteps, if not nil, makes a link at either end of the text a row of
 	// its own, and is what becomes of that row.
 	LinkSteps []Step
+	// SMSSteps, if not nil, replaces Steps for a message whose Service is SMS.
+	SMSSteps []Step
 
 	Takes time.Duration // until Send returns
 	Err   error         // what Send returns
@@ -23,10 +25,25 @@ type Script struct {
 
 // A Step sets the state of a part's row. The first step adds the row.
 type Step struct {
-	After  time.Duration // from the call of Send; the steps of a part must not go back in time
-	NewRow bool          // add another row for the part, and leave the last as it is
-	State                // with no Service, the message's, or else "iMessage"
+	After   time.Duration // from the call of Send; the steps of a part must not go back in time
+	NewRow  bool          // add another row for the part, and leave the last as it is
+	State                 // with no Service, the message's, or else "iMessage"
+	Place   Place         // how far the row is tied to its chat; a join is never undone
+	NewDate bool          // rewrite the row's date, as Messages does when it sends
 }
+
+// Place is how far Messages has tied a row to its chat.
+type Place int
+
+const (
+	// InChat is a row that is joined to its chat.
+	InChat Place = iota
+	// HandleOnly is a row that has the recipient's handle and no chat. Some
+	// rows stay so.
+	HandleOnly
+	// Nowhere is a row with neither.
+	Nowhere
+)
 
 // Delivered is a message that arrives at once, as unscripted ones do.
 func Delivered() Script {
@@ -62,5 +79,42 @@ func Hung() Script {
 func FileFailed() Script {
 	s := Delivered()
 	s.FileSteps = []Step{{State: State{ErrorCode: 25}}}
+	return s
+}
+
+// Stepwise is a message that arrives, written in the order and at about the
+// pace of real sends: the bare row, its handle, its chat, a new date, the sent
+// flag, and after 1.4 seconds the delivery.
+func Stepwise() Script {
+	const ms = time.Millisecond
+	return Script{Steps: []Step{
+		{Place: Nowhere},
+		{After: 100 * ms, Place: HandleOnly},
+		{After: 600 * ms},
+		{After: 800 * ms, NewDate: true},
+		{After: 900 * ms, State: State{Sent: true}},
+		{After: 1400 * ms, State: State{Sent: true, Delivered: true}},
+	}}
+}
+
+// LateError is a message that waits unsent for 22 seconds, and then gets error
+// 22. A check sees that only with enough Patience.
+func LateError() Script {
+	return Script{Steps: []Step{{}, {After: 22 * time.Second, State: State{ErrorCode: 22}}}}
+}
+
+// Read is a message that arrives at once, and is read two minutes later.
+func Read() Script {
+	s := Delivered()
+	s.Steps = append(s.Steps, Step{After: 2 * time.Minute, State: State{Sent: true, Delivered: true, Read: true}})
+	return s
+}
+
+// NoIMessage is a message to someone without iMessage, such as on an Android
+// phone. It goes out if its Service is SMS. Otherwise it is a [LateError], and
+// Messages does not fall back to SMS.
+func NoIMessage() Script {
+	s := LateError()
+	s.SMSSteps = []Step{{State: State{Service: "SMS", Sent: true}}}
 	return s
 }

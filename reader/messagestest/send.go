@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/sendproof/sendproof/confirm"
+	"github.com/sendproof/sendproof/internal/chatdb"
 )
 
 // Next queues scripts, one for each coming send. Sends without one are
@@ -59,6 +60,9 @@ func (m *Messages) take(msg confirm.Message) Script {
 	}
 	script := m.scripts[0]
 	m.scripts = m.scripts[1:]
+	if script.SMSSteps != nil && strings.EqualFold(msg.Service, chatdb.SMS) {
+		script.Steps = script.SMSSteps
+	}
 	return script
 }
 
@@ -67,7 +71,10 @@ type part struct {
 	of      confirm.Message
 	content Row
 	steps   []Step
-	row     RowID // the latest; touched only inside a write
+
+	// These are touched only inside a write.
+	row    RowID // the latest
+	joined bool  // to its chat
 }
 
 func parts(msg confirm.Message, s Script) []*part {
@@ -108,12 +115,22 @@ func cutLink(text string) (words, link string) {
 func (m *Messages) play(p *part, step Step, now time.Time) error {
 	step.Service = cmp.Or(step.Service, p.of.Service, "iMessage")
 	return m.write(func(w *writer) {
-		if p.row != 0 && !step.NewRow {
-			w.setState(p.row, step.State)
-			return
+		if p.row == 0 || step.NewRow {
+			r := p.content
+			r.Date = now
+			p.row, p.joined = w.addRow(r), false
 		}
-		r := p.content
-		r.Chats, r.Date, r.State = []ChatID{w.route(p.of, step.Service)}, now, step.State
-		p.row = w.addRow(r)
+		switch {
+		case p.joined:
+		case step.Place == InChat:
+			w.join(p.row, w.route(p.of, step.Service))
+			p.joined = true
+		case step.Place == HandleOnly:
+			w.address(p.row, w.route(p.of, step.Service))
+		}
+		if step.NewDate {
+			w.setDate(p.row, now)
+		}
+		w.setState(p.row, step.State)
 	})
 }

@@ -4,12 +4,14 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"time"
 )
 
 // A writer is a transaction that keeps its first error and then does nothing.
 type writer struct {
 	tx     *sql.Tx
 	legacy bool
+	now    time.Time
 	err    error
 }
 
@@ -17,7 +19,7 @@ type writer struct {
 func (m *Messages) write(f func(*writer)) error {
 	tx, err := m.db.Begin()
 	if err == nil {
-		w := writer{tx: tx, legacy: m.legacy}
+		w := writer{tx: tx, legacy: m.legacy, now: m.Now()}
 		if f(&w); w.err != nil {
 			err = errors.Join(w.err, tx.Rollback())
 		} else {

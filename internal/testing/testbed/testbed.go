@@ -26,6 +26,13 @@ type Bed struct {
 // New returns a Bed on an empty history in the stand-in's current schema.
 func New(t testing.TB) *Bed { return open(t, t.TempDir(), messagestest.New) }
 
+// Live is like New on the computer's clock, with a Checker that has no Clock.
+func Live(t testing.TB) *Bed {
+	b := open(t, t.TempDir(), messagestest.NewLive)
+	b.Checker.Clock = nil
+	return b
+}
+
 // Legacy returns a Bed on an empty history in the schema of macOS 10.11.
 func Legacy(t testing.TB) *Bed {
 	b := open(t, t.TempDir(), messagestest.NewLegacy)

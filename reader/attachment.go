@@ -1,0 +1,35 @@
+package reader
+
+import (
+	"context"
+	"database/sql"
+
+	"github.com/sendproof/sendproof/internal/chatdb"
+	"github.com/sendproof/sendproof/internal/sqlite"
+)
+
+// An Attachment is a file that a message carries.
+type Attachment struct {
+	Name   string `json:"name"`
+	Type   string `json:"type,omitempty"` // MIME
+	Bytes  int64  `json:"bytes"`
+	Failed bool   `json:"failed,omitempty"` // its transfer failed
+}
+
+// attachments leaves out the images of a link's preview, which are stored as
+// attachments too.
+func (s *session) attachments(ctx context.Context, message int64) ([]Attachment, error) {
+	if s.schema.require(attachmentColumns) != nil {
+		return nil, nil
+	}
+	rows, err := s.query(ctx, `
+		SELECT ifnull(attachment.transfer_name, '') AS name, ifnull({attachment.mime_type}, ''),
+			ifnull({attachment.total_bytes}, 0), {attachment.transfer_state} IS ?
+		FROM message_attachment_join j JOIN attachment ON attachment.ROWID = j.attachment_id
+		WHERE j.message_id = ? AND name NOT GLOB '*.pluginPayloadAttachment' ORDER BY j.attachment_id`,
+		chatdb.TransferFailed, message)
+	return sqlite.Collect(rows, err, func(rows *sql.Rows) (a Attachment, err error) {
+		err = rows.Scan(&a.Name, &a.Type, &a.Bytes, &a.Failed)
+		return a, err
+	})
+}

@@ -1,0 +1,96 @@
+package reader
+
+import (
+	"context"
+	"database/sql"
+	"slices"
+	"strings"
+
+	"github.com/sendproof/sendproof/internal/sqlite"
+)
+
+// A place is where a row belongs. It has chats or a handle, or else the row
+// belongs nowhere.
+type place struct {
+	chats []chatRow
+
+	// A loose row that names no chat belongs to the person of its handle.
+	handle  int64
+	address address
+}
+
+// holds reports whether a row with this place is part of the conversation.
+func (c *conversation) holds(p place) bool {
+	return slices.Contains(c.handles, p.handle) ||
+		slices.ContainsFunc(p.chats, func(chat chatRow) bool { return c.has(chat.id) })
+}
+
+// mayHold is holds as far as SQL can tell, for a conversation whose chatIDs are
+// the parameter ?1. It is exact for a joined row, and true for a loose one.
+const mayHold = `(NOT ` + isDeleted + ` AND ifnull(
+	(SELECT max(instr(?1, ',' || j.chat_id || ',')) FROM chat_message_join j WHERE j.message_id = message.ROWID), TRUE))`
+
+// placeOfLoose places a row that is joined to no chat, and is not deleted. The
+// first rule that applies holds:
+//
+//  1. It belongs to the chat that its ck_chat_id names.
+//  2. If anything ties it to a group, it belongs nowhere.
+//  3. An outgoing row belongs to its handle once it is marked sent or failed.
+//     Messages joins a row before that, so the join is not just late.
+//  4. An incoming row belongs to its handle if that sender is in no group.
+func (s *session) placeOfLoose(ctx context.Context, id int64) (place, error) {
+	var (
+		cloudID, room, stored string
+		handleID              int64
+		fromMe, finished      bool
+	)
+	rows, err := s.query(ctx, `
+		SELECT ifnull({message.ck_chat_id}, ''), ifnull({message.cache_roomnames}, ''),
+			ifnull(handle.id, ''), ifnull(handle.ROWID, 0), message.is_from_me IS TRUE,
+			message.is_sent IS TRUE OR message.is_delivered IS TRUE OR message.error IS TRUE
+		FROM message LEFT JOIN handle ON handle.ROWID = {message.handle_id} WHERE message.ROWID = ?`, id)
+	err = each(rows, err, func(rows *sql.Rows) error {
+		return rows.Scan(&cloudID, &room, &stored, &handleID, &fromMe, &finished)
+	})
+	if err != nil {
+		return place{}, err
+	}
+	if chats, err := s.chatsNamed(ctx, cloudID); len(chats) > 0 || err != nil {
+		return place{chats: chats}, err
+	}
+	if room != "" || cloudID != "" && !strings.Contains(cloudID, ";-;") || handleID == 0 {
+		return place{}, nil
+	}
+	p := place{handle: handleID, address: storedAddress(stored)}
+	if fromMe {
+		if !finished {
+			return place{}, nil
+		}
+		return p, nil
+	}
+	sender, err := s.conversation(ctx, target{to: p.address})
+	if err != nil || len(sender.groups) > 0 {
+		return place{}, err
+	}
+	return p, nil
+}
+
+// chatsNamed returns the chats that a ck_chat_id names, the best fit first. It
+// is a chat's GUID under any service, or a group's identifier in chat_lookup.
+func (s *session) chatsNamed(ctx context.Context, cloudID string) ([]chatRow, error) {
+	if cloudID == "" {
+		return nil, nil
+	}
+	query, args := `
+		SELECT `+chatColumns+` FROM {chat_lookup} l CROSS JOIN chat ON chat.ROWID = l.chat
+		WHERE l.identifier = ? AND NOT `+isDirect+` ORDER BY chat.ROWID`, []any{cloudID}
+	if _, tail, isGUID := strings.Cut(cloudID, ";"); isGUID {
+		kind, identifier, _ := strings.Cut(tail, ";")
+		query, args = `
+			SELECT `+chatColumns+` FROM chat
+			WHERE {chat.chat_identifier} = ? AND `+isDirect+` = ? ORDER BY chat.guid != ?, chat.ROWID`,
+			[]any{identifier, kind == "-", cloudID}
+	}
+	rows, err := s.query(ctx, query, args...)
+	return sqlite.Collect(rows, err, func(rows *sql.Rows) (chatRow, error) { return scanChat(rows) })
+}

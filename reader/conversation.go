@@ -55,7 +55,7 @@ func (s *session) conversation(ctx context.Context, t target) (c *conversation, 
 	if t.group != "" {
 		c, err = s.findGroup(ctx, t.group)
 	} else {
-		c, err = s.findPerson(ctx, t.to)
+		c, err = s.findPerson(ctx, t)
 	}
 	if err != nil {
 		return nil, err

@@ -6,7 +6,6 @@ import (
 	"database/sql"
 	"fmt"
 	"log/slog"
-	"math"
 	"slices"
 	"strings"
 	"time"
@@ -54,16 +53,12 @@ func (p Page) LogValue() slog.Value { return slog.GroupValue(slog.Int("messages"
 // A Cursor is a place in a chat. It stays valid as messages come and go.
 type Cursor string
 
-// A position is what a Cursor stands for: a date as stored, and a row id to
-// break ties.
-type position struct{ date, id int64 }
-
 const cursorFormat = "%d.%d"
 
 func (p position) cursor() Cursor { return Cursor(fmt.Sprintf(cursorFormat, p.date, p.id)) }
 
 func (c Cursor) parse() (position, error) {
-	p := position{math.MaxInt64, math.MaxInt64}
+	p := latest
 	if c == "" {
 		return p, nil
 	}

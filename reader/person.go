@@ -18,25 +18,28 @@ type handleRow struct {
 }
 
 // findPerson gathers the chats and handles that match an address.
-func (s *session) findPerson(ctx context.Context, to address) (*conversation, error) {
-	handles, chats, err := s.matching(ctx, to)
+func (s *session) findPerson(ctx context.Context, t target) (*conversation, error) {
+	handles, chats, err := s.matching(ctx, t.to)
 	if err != nil {
 		return nil, err
 	}
 	c := new(conversation)
 	for _, chat := range chats {
-		own, err := s.isOnlyWith(ctx, chat, to)
+		own, err := s.isOnlyWith(ctx, chat, t.to)
 		switch {
 		case err != nil:
 			return nil, err
 		case !own:
 			c.groups = append(c.groups, chat)
-		case !c.has(chat.id):
+		case !c.has(chat.id) && (t.account == 0 || t.to.matches(chat.with, t.account)):
 			c.chats = append(c.chats, chat)
 		}
 	}
 	slices.SortFunc(c.chats, func(a, b chatRow) int { return cmp.Compare(a.id, b.id) })
-	c.choices, c.handles = choicesAmong(to, c.chats), handlesOf(to, handles, c.chats)
+	if c.choices = choicesAmong(t.to, c.chats); c.choices != nil && t.stored {
+		c.choices, c.chats = nil, slices.DeleteFunc(c.chats, func(chat chatRow) bool { return chat.with != t.to })
+	}
+	c.handles = handlesOf(t.to, handles, c.chats)
 	return c, nil
 }
 

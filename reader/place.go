@@ -17,12 +17,32 @@ type place struct {
 	// A loose row that names no chat belongs to the person of its handle.
 	handle  int64
 	address address
+	service string
 }
 
 // holds reports whether a row with this place is part of the conversation.
 func (c *conversation) holds(p place) bool {
 	return slices.Contains(c.handles, p.handle) ||
 		slices.ContainsFunc(p.chats, func(chat chatRow) bool { return c.has(chat.id) })
+}
+
+// shownIn returns the one chat that a row with this place is shown in: one of
+// c's, if c is not nil. It is zero if there is none.
+func (s *session) shownIn(ctx context.Context, c *conversation, p place) (_ chatRow, err error) {
+	for _, chat := range p.chats {
+		if c == nil || c.has(chat.id) {
+			return chat, nil
+		}
+	}
+	if p.handle == 0 {
+		return chatRow{}, nil
+	}
+	if c == nil {
+		if c, err = s.conversation(ctx, target{to: p.address, stored: true}); err != nil {
+			return chatRow{}, err
+		}
+	}
+	return c.chatFor(p.service), nil
 }
 
 // mayHold is holds as far as SQL can tell, for a conversation whose chatIDs are
@@ -40,17 +60,17 @@ const mayHold = `(NOT ` + isDeleted + ` AND ifnull(
 //  4. An incoming row belongs to its handle if that sender is in no group.
 func (s *session) placeOfLoose(ctx context.Context, id int64) (place, error) {
 	var (
-		cloudID, room, stored string
-		handleID              int64
-		fromMe, finished      bool
+		cloudID, room, stored, service string
+		handleID                       int64
+		fromMe, finished               bool
 	)
 	rows, err := s.query(ctx, `
 		SELECT ifnull({message.ck_chat_id}, ''), ifnull({message.cache_roomnames}, ''),
-			ifnull(handle.id, ''), ifnull(handle.ROWID, 0), message.is_from_me IS TRUE,
+			ifnull(handle.id, ''), ifnull(handle.ROWID, 0), ifnull(message.service, ''), message.is_from_me IS TRUE,
 			message.is_sent IS TRUE OR message.is_delivered IS TRUE OR message.error IS TRUE
 		FROM message LEFT JOIN handle ON handle.ROWID = {message.handle_id} WHERE message.ROWID = ?`, id)
 	err = each(rows, err, func(rows *sql.Rows) error {
-		return rows.Scan(&cloudID, &room, &stored, &handleID, &fromMe, &finished)
+		return rows.Scan(&cloudID, &room, &stored, &handleID, &service, &fromMe, &finished)
 	})
 	if err != nil {
 		return place{}, err
@@ -61,14 +81,14 @@ func (s *session) placeOfLoose(ctx context.Context, id int64) (place, error) {
 	if room != "" || cloudID != "" && !strings.Contains(cloudID, ";-;") || handleID == 0 {
 		return place{}, nil
 	}
-	p := place{handle: handleID, address: storedAddress(stored)}
+	p := place{handle: handleID, address: storedAddress(stored), service: service}
 	if fromMe {
 		if !finished {
 			return place{}, nil
 		}
 		return p, nil
 	}
-	sender, err := s.conversation(ctx, target{to: p.address})
+	sender, err := s.conversation(ctx, target{to: p.address, stored: true})
 	if err != nil || len(sender.groups) > 0 {
 		return place{}, err
 	}

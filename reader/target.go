@@ -17,10 +17,15 @@ type Target struct {
 // LogValue keeps the address out of slog.
 func (t Target) LogValue() slog.Value { return slog.GroupValue(slog.Bool("group", t.Group != "")) }
 
-// A target is a parsed Target. It has at most one of its fields.
+// A target is a parsed Target. It has either to or group.
 type target struct {
 	to    address
 	group string
+
+	// stored is set if the address comes from the history, where it may have been
+	// used on an account. There is then nobody to ask who is meant.
+	stored  bool
+	account handle.CallingCode
 }
 
 func (t Target) parse() (target, error) {

@@ -48,6 +48,8 @@ func Apple(t testing.TB) *Bed {
 	b.Exec(`DROP TRIGGER after_delete_on_message_plugin;
 		DROP TRIGGER before_delete_on_attachment;
 		DROP TRIGGER after_delete_on_attachment`)
+	// Their handle is not in the file, so they would pass to the first one added.
+	b.Exec(`UPDATE message SET handle_id = 0`)
 	return b
 }
 

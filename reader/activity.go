@@ -1,0 +1,135 @@
+package reader
+
+import (
+	"context"
+	"database/sql"
+	"math"
+	"time"
+
+	"github.com/sendproof/sendproof/internal/chatdb"
+)
+
+// isGood is a message that shows its service to work.
+const isGood = `(` + isMessage + ` AND NOT ` + isScheduled + ` AND ifnull(message.error, 0) = 0 AND message.service != '')`
+
+// earliest comes before every row, and so stands for none.
+var earliest = position{math.MinInt64, math.MinInt64}
+
+// An activity sums up the rows of one chat, or of several.
+type activity struct {
+	last       position // of the newest row, of any kind, that is not scheduled
+	hasMessage bool
+	good       goodRow
+}
+
+// A goodRow is the newest message without an error.
+type goodRow struct {
+	position
+	service string
+	loose   bool
+}
+
+var noActivity = activity{last: earliest, good: goodRow{position: earliest}}
+
+func (a activity) plus(b activity) activity {
+	if b.last.compare(a.last) > 0 {
+		a.last = b.last
+	}
+	if b.good.compare(a.good.position) > 0 {
+		a.good = b.good
+	}
+	a.hasMessage = a.hasMessage || b.hasMessage
+	return a
+}
+
+// joinedActivity sums up the rows that are joined to a chat.
+func (s *session) joinedActivity(ctx context.Context, chat int64) (activity, error) {
+	a := noActivity
+	// The first condition is enough, unless the newest row is not a good message.
+	for _, condition := range []string{`NOT ` + isScheduled, isGood, isMessage} {
+		p, ok, err := s.newest(ctx, nil, joinedSources(chat), condition)
+		if ok {
+			var row activity
+			row, err = s.rowActivity(ctx, p)
+			a = a.plus(row)
+		}
+		if err != nil || a.good.position != earliest {
+			return a, err
+		}
+	}
+	return a, nil
+}
+
+func (s *session) rowActivity(ctx context.Context, p position) (activity, error) {
+	a := noActivity
+	rows, err := s.query(ctx, `
+		SELECT `+isScheduled+`, `+isMessage+`, `+isGood+` IS TRUE, ifnull(message.service, '') FROM message WHERE ROWID = ?`, p.id)
+	err = each(rows, err, func(rows *sql.Rows) error {
+		var scheduled, good bool
+		var service string
+		err := rows.Scan(&scheduled, &a.hasMessage, &good, &service)
+		if !scheduled {
+			a.last = p
+		}
+		if good {
+			a.good = goodRow{position: p, service: service}
+		}
+		return err
+	})
+	return a, err
+}
+
+// activities has an activity for each of some chats, by id.
+type activities map[int64]activity
+
+func (all activities) of(chat int64) activity {
+	if a, ok := all[chat]; ok {
+		return a
+	}
+	return noActivity
+}
+
+// looseActivities sums up, for each chat, its loose rows from a stored date on.
+// With a conversation it takes only that one's rows, which are under the id 0 if
+// it has no chat.
+func (s *session) looseActivities(ctx context.Context, c *conversation, since int64) (activities, error) {
+	all := activities{}
+	sc := scan{
+		legs:      legsOf(s.looseSources(c), []chatdb.Span{{First: since, Last: latest.date}}, latest),
+		condition: `TRUE`, limit: 1,
+		accept: func(ctx context.Context, s *session, p position) (bool, error) {
+			place, err := s.placeOfLoose(ctx, p.id)
+			if err != nil || c != nil && !c.holds(place) {
+				return false, err
+			}
+			chat, err := s.shownIn(ctx, c, place)
+			if err != nil {
+				return false, err
+			}
+			row, err := s.rowActivity(ctx, p)
+			row.good.loose = true
+			all[chat.id] = all.of(chat.id).plus(row)
+			return false, err
+		},
+	}
+	_, err := sc.run(ctx, s, time.Time{})
+	return all, err
+}
+
+// activitiesOf sums up each chat of a conversation. It leaves out the loose rows
+// that are older than the conversation's newest good message.
+func (s *session) activitiesOf(ctx context.Context, c *conversation) (activities, error) {
+	all, whole := activities{}, noActivity
+	for _, chat := range c.chats {
+		a, err := s.joinedActivity(ctx, chat.id)
+		if err != nil {
+			return nil, err
+		}
+		all[chat.id], whole = a, whole.plus(a)
+	}
+	loose, err := s.looseActivities(ctx, c, whole.good.date)
+	for chat, a := range loose {
+		all[chat] = all.of(chat).plus(a)
+	}
+	return all, err
+}

@@ -1,0 +1,97 @@
+package reader
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"github.com/sendproof/sendproof/confirm"
+	"github.com/sendproof/sendproof/internal/chatdb"
+)
+
+// Route tells from the history how to reach m's recipient. It looks only at that
+// address or group, never at the person's other addresses. The first rule that
+// applies gives the service:
+//
+//  1. It is m.Service, if that is set.
+//  2. For an email address it is iMessage.
+//  3. It is that of the newest message without an error, in either direction.
+//  4. It is SMS if iMessage was tried and has only ever failed with error 22.
+//  5. It is iMessage.
+//
+// The chat is the most recent one whose own newest such message used that
+// service, if there is one. Where a number has no country code, as typed or as
+// stored, the chat's account must supply it: else the chat could be with
+// someone abroad.
+//
+// A number that matches different stored ones is an [*AmbiguousError].
+func (r *Reader) Route(ctx context.Context, m confirm.Message) (confirm.Route, error) {
+	t, err := Target{To: m.To, Group: m.Group}.parse()
+	if err != nil {
+		return confirm.Route{}, err
+	}
+	service := chatdb.Service(m.Service)
+	switch {
+	case service == "" && m.Service != "":
+		return confirm.Route{}, badArgument("the service is unknown: choose iMessage, SMS or RCS, or none")
+	case service == "" && m.To != "" && !chatdb.IsNumber(t.to.handle.Address()):
+		service = chatdb.IMessage
+	}
+	return read(ctx, r.lookups, func(s *session) (confirm.Route, error) { return s.route(ctx, t, service) })
+}
+
+func (s *session) route(ctx context.Context, t target, service string) (confirm.Route, error) {
+	c, err := s.unambiguous(ctx, t)
+	if err != nil {
+		return confirm.Route{}, err
+	}
+	all, err := s.activitiesOf(ctx, c)
+	if err == nil && service == "" {
+		service, err = s.usualService(ctx, c, all)
+	}
+	if err != nil {
+		return confirm.Route{}, err
+	}
+	route, newest := confirm.Route{Service: service}, earliest
+	for _, chat := range c.chats {
+		good := all.of(chat.id).good
+		// A loose row is only shown in its chat, so it cannot vouch for another service's.
+		works := good.sendsBy() == service && (!good.loose || chat.isFor(service))
+		if works && good.compare(newest) > 0 && chat.isSurelyWith(t.to) {
+			route.Chat, newest = chat.guid, good.position
+		}
+	}
+	return route, nil
+}
+
+func (s *session) usualService(ctx context.Context, c *conversation, all activities) (string, error) {
+	whole := noActivity
+	for _, a := range all {
+		whole = whole.plus(a)
+	}
+	if whole.good.position != earliest {
+		return whole.good.sendsBy(), nil
+	}
+	const failedIMessage = isMessage + ` AND +message.service = 'iMessage' AND +message.error`
+	_, notRegistered, err := s.newest(ctx, c, s.sourcesOf(c), failedIMessage+` = 22`)
+	if err != nil || !notRegistered {
+		return chatdb.IMessage, err
+	}
+	if _, otherwise, err := s.newest(ctx, c, s.sourcesOf(c), failedIMessage+` NOT IN (0, 22)`); err != nil || otherwise {
+		return chatdb.IMessage, err
+	}
+	return chatdb.SMS, nil
+}
+
+// sendsBy returns the row's service as a sender knows it. A message by
+// satellite, say, is an iMessage under another name.
+func (g goodRow) sendsBy() string { return cmp.Or(chatdb.Service(g.service), chatdb.IMessage) }
+
+// isSurelyWith reports whether a chat that matches an address cannot be with the
+// same digits in another country.
+func (c chatRow) isSurelyWith(to address) bool {
+	isNational := func(a address) bool {
+		return chatdb.IsNumber(a.handle.Address()) && !strings.HasPrefix(a.handle.Address(), "+")
+	}
+	return c.account != 0 || !isNational(to) && !isNational(c.with)
+}

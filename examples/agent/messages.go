@@ -3,11 +3,12 @@ package main
 import (
 	"context"
 	"errors"
+	"os/exec"
 	"path/filepath"
 
 	"github.com/sendproof/sendproof/confirm"
+	"github.com/sendproof/sendproof/confirm/applescript"
 	"github.com/sendproof/sendproof/confirm/outbox"
-	"github.com/sendproof/sendproof/examples/internal/applescript"
 	"github.com/sendproof/sendproof/reader"
 	"github.com/sendproof/sendproof/receipt"
 )
@@ -57,7 +58,10 @@ func (s *server) openApp(ctx context.Context, dir string, demo bool) (messagesAp
 		return s.openDemo(ctx, dir)
 	}
 	path, err := reader.DefaultPath()
-	if err := errors.Join(err, applescript.Available()); err != nil {
+	if _, missing := exec.LookPath("osascript"); missing != nil {
+		err = errors.New("there is no osascript on PATH: sending needs a Mac")
+	}
+	if err != nil {
 		return messagesApp{}, err
 	}
 	app := messagesApp{history: reader.New(path), send: applescript.Sender{}.Send}

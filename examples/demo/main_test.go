@@ -45,7 +45,9 @@ func TestJSON(t *testing.T) {
 		got = append(got, fmt.Sprint(v.Result.Status, "/", v.Earlier.Status, "/", v.Result.Replayed))
 	}
 	want := []string{
-		"delivered//false", "sent//false", "not_delivered//false", "sent//false", "delivered//false",
+		"delivered//false", "sent//false", "not_delivered//false",
+		"not_delivered//false", "sent//false", "delivered//false", "delivered//false",
+		"sent//false", "delivered//false",
 		"unconfirmed//false", "unconfirmed//false", "not_delivered//false",
 		"delivered//true",
 		"delivered//false", "/delivered/false", "delivered//false",

@@ -109,9 +109,7 @@ func (s *stage) send(ctx context.Context, box *outbox.Outbox, id, repeats string
 
 // count tells how often the person was texted.
 func (s *stage) count(ctx context.Context) error {
-	history := reader.New(s.messages.Path())
-	defer history.Close()
-	page, err := history.Messages(ctx, reader.Target{To: runningLate.To}, 0, "")
+	page, err := s.history.Messages(ctx, reader.Target{To: runningLate.To}, 0, "")
 	s.line("history", fmt.Sprint("messages to this person: ", len(page.Messages)))
 	return err
 }

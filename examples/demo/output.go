@@ -52,7 +52,11 @@ func (o *output) verdict(r confirm.Result, note string) {
 }
 
 func (o *output) result(r confirm.Result) {
-	o.verdict(r, fmt.Sprintf(", after %d reads in %v", r.Checks, r.Waited))
+	note := fmt.Sprintf(", after %d reads in %v", r.Checks, r.Waited)
+	if r.Checks == 1 {
+		note = ", after one read"
+	}
+	o.verdict(r, note)
 	o.json(map[string]any{"result": r})
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"os"
+	"time"
 
 	"github.com/sendproof/sendproof/confirm"
 	"github.com/sendproof/sendproof/reader"
@@ -21,6 +22,7 @@ type stage struct {
 	*output
 	dir      string
 	messages *messagestest.Messages
+	history  *reader.Reader
 	checker  *confirm.Checker
 }
 
@@ -39,8 +41,8 @@ func (sc scene) play(ctx context.Context, out *output) error {
 	defer history.Close()
 
 	// On a Mac the path is reader.DefaultPath, and there is no Clock to set.
-	checker := &confirm.Checker{History: history, Clock: messages}
-	return errors.Join(sc.act(ctx, &stage{out, dir, messages, checker}), out.err)
+	checker := &confirm.Checker{History: history, Clock: messages, Patience: 30 * time.Second}
+	return errors.Join(sc.act(ctx, &stage{out, dir, messages, history, checker}), out.err)
 }
 
 // sender is the stand-in's, and tells what that said.

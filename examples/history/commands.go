@@ -6,7 +6,6 @@ import (
 	"flag"
 	"fmt"
 	"io"
-	"strings"
 	"time"
 
 	"github.com/sendproof/sendproof/confirm"
@@ -43,28 +42,37 @@ func read(flags *flag.FlagSet) func(context.Context, *reader.Reader) (output, er
 	}
 }
 
+// searched is how long after a send began its row may be dated.
+const searched = 10 * time.Minute
+
 func check(flags *flag.FlagSet) func(context.Context, *reader.Reader) (output, error) {
 	var m confirm.Message
 	targetFlags(flags, &m.To, &m.Group)
 	flags.StringVar(&m.Text, "text", "", "the message's `text`")
 	flags.Var((*cli.Files)(&m.Files), "file", "the `name` of a file that was sent with it; repeat for several")
-	at := flags.String("at", "", "the `time` of the send or up to 10 minutes before it, such as 2026-01-15T09:00:00Z")
+	var started time.Time
+	flags.Var((*cli.Time)(&started), "at", "the `time` of the send or up to 10 minutes before it, such as \"2026-01-15 09:00\"")
 	return func(ctx context.Context, history *reader.Reader) (output, error) {
 		if err := checkTarget(m.To, m.Group); err != nil {
 			return output{}, err
 		}
-		started, err := time.Parse(time.RFC3339, *at)
-		if err != nil {
-			return output{}, usageError{errors.New("-at needs the time of the send, such as 2026-01-15T09:00:00Z")}
+		if started.IsZero() {
+			return output{}, usageError{errors.New(`-at needs the time of the send, such as "2026-01-15 09:00"`)}
 		}
 		ticket, err := confirm.NewTicket(m, 0, started)
 		if err != nil {
 			return output{}, usageError{err}
 		}
 		r := (&confirm.Checker{History: history}).Recheck(ctx, ticket)
-		return output{json: r, exit: cli.ExitFor(r.Status), print: func(w io.Writer) {
+		out := output{json: r, exit: cli.ExitFor(r.Status), print: func(w io.Writer) {
 			fmt.Fprintf(w, "%s\n%s\n", cli.Label(r), r.Summary())
-		}}, r.HistoryErr
+		}}
+		if r.Reason == confirm.NoMatchingRow {
+			const layout = "2006-01-02 15:04:05 MST"
+			out.note = fmt.Sprintf("Searched from %s to %s. If it was sent at another time, change -at.",
+				started.Local().Format(layout), started.Add(searched).Local().Format(layout))
+		}
+		return out, r.HistoryErr
 	}
 }
 
@@ -90,14 +98,10 @@ func checkTarget(to, group string) error {
 	return nil
 }
 
-// explain adds the choices to an ambiguous number, which the library's errors
-// leave out because they end up in logs.
+// explain turns an error of the reader into one for the command line.
 func explain(err error) error {
-	if ambiguous, ok := errors.AsType[*reader.AmbiguousError](err); ok {
-		return fmt.Errorf("%w: %s", err, strings.Join(ambiguous.Choices, " or "))
-	}
 	if errors.Is(err, reader.ErrBadArgument) {
 		return usageError{err}
 	}
-	return err
+	return cli.WithChoices(err)
 }

@@ -43,6 +43,7 @@ var commands = map[string]command{"chats": chats, "read": read, "check": check, 
 type output struct {
 	json  any
 	print func(io.Writer)
+	note  string // for the person: after the answer, or on stderr beside JSON
 	exit  cli.Exit
 }
 
@@ -62,7 +63,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) cli.Exit 
 	newFlags := func(name, usage string) *flag.FlagSet {
 		flags := flag.NewFlagSet(name, flag.ContinueOnError)
 		flags.SetOutput(stderr)
-		flags.StringVar(&path, "db", path, "the history, a chat.db `file`")
+		flags.Var((*cli.Path)(&path), "db", "the history, a chat.db `file`")
 		flags.BoolVar(&asJSON, "json", asJSON, "print JSON")
 		flags.Usage = func() {
 			fmt.Fprint(stderr, usage)
@@ -107,8 +108,12 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) cli.Exit 
 	case out.print == nil:
 	case asJSON:
 		err = errors.Join(err, cli.JSON(stdout, out.json))
+		stdout = stderr
 	default:
 		out.print(stdout)
+	}
+	if out.note != "" {
+		fmt.Fprintln(stdout, out.note)
 	}
 	if err != nil {
 		fmt.Fprintln(stderr, "history:", err)

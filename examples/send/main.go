@@ -8,14 +8,15 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/exec"
 	"os/signal"
 	"path/filepath"
-	"strings"
 	"syscall"
+	"time"
 
 	"github.com/sendproof/sendproof/confirm"
+	"github.com/sendproof/sendproof/confirm/applescript"
 	"github.com/sendproof/sendproof/confirm/outbox"
-	"github.com/sendproof/sendproof/examples/internal/applescript"
 	"github.com/sendproof/sendproof/examples/internal/cli"
 	"github.com/sendproof/sendproof/reader"
 	"github.com/sendproof/sendproof/receipt"
@@ -50,8 +51,8 @@ func (c command) run(ctx context.Context, args []string) cli.Exit {
 }
 
 func (c command) send(ctx context.Context, o options) (outbox.Entry, error) {
-	if err := applescript.Available(); err != nil {
-		return outbox.Entry{}, fmt.Errorf("%w. To see the library work without one, try: go run ./examples/demo", err)
+	if _, err := exec.LookPath("osascript"); err != nil {
+		return outbox.Entry{}, errors.New("there is no osascript on PATH: sending needs a Mac. To see the library work without one, try: go run ./examples/demo")
 	}
 	if err := os.MkdirAll(filepath.Dir(o.store), 0o700); err != nil {
 		return outbox.Entry{}, fmt.Errorf("%w: give another -store", err)
@@ -67,26 +68,14 @@ func (c command) send(ctx context.Context, o options) (outbox.Entry, error) {
 	history := reader.New(o.history)
 	defer history.Close()
 
-	checker := &confirm.Checker{History: history, Clock: c.clock}
+	checker := &confirm.Checker{History: history, Clock: c.clock, Patience: 30 * time.Second}
 	if c.terminal {
 		checker.Progress = func(_ context.Context, r confirm.Result) { fmt.Fprintln(c.stderr, r.Summary()) }
 	}
-	box, err := outbox.New(ctx, store, checker, unambiguous(history, o.sender.Send), outbox.Options{})
+	sender := applescript.Sender{Router: history, Timeout: o.timeout}
+	box, err := outbox.New(ctx, store, checker, sender.Send, outbox.Options{})
 	if err != nil {
 		return outbox.Entry{}, err
 	}
 	return box.Send(ctx, o.request)
-}
-
-// unambiguous refuses a recipient that matches two stored numbers. As part of
-// the sender it does not get in the way of a retry, which only asks.
-func unambiguous(history *reader.Reader, send confirm.SendFunc) confirm.SendFunc {
-	return func(ctx context.Context, m confirm.Message) error {
-		_, err := history.Resolve(ctx, reader.Target{To: m.To, Group: m.Group})
-		if ambiguous, ok := errors.AsType[*reader.AmbiguousError](err); ok {
-			return fmt.Errorf("%w: %w: %s", confirm.ErrNotSent, confirm.ErrAmbiguousRecipient, strings.Join(ambiguous.Choices, " or "))
-		}
-		// There may be no chat yet, and the check reports an unreadable history.
-		return send(ctx, m)
-	}
 }

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/sendproof/sendproof/examples/internal/cli"
-	"github.com/sendproof/sendproof/examples/internal/osascripttest"
+	"github.com/sendproof/sendproof/internal/testing/osascripttest"
 	"github.com/sendproof/sendproof/internal/testing/testbed"
 	"github.com/sendproof/sendproof/reader"
 	mt "github.com/sendproof/sendproof/reader/messagestest"
@@ -53,7 +53,7 @@ func (m *mac) expect(args []string, exit cli.Exit, sends int, says ...string) st
 	var stdout, stderr strings.Builder
 	got := command{&stdout, &stderr, m.terminal, m}.run(m.T.Context(), append([]string{"-db", m.Path()}, args...))
 	all := stdout.String() + stderr.String()
-	if ran := len(m.osascript.Calls()); got != exit || ran != sends {
+	if ran := len(m.osascript.Sends()); got != exit || ran != sends {
 		m.T.Errorf("%q: exit %d after %d sends, want %d after %d\n%s", args, got, ran, exit, sends, all)
 	}
 	for _, words := range says {
@@ -109,14 +109,14 @@ func TestEachEndingAndItsRetry(t *testing.T) {
 
 func TestAHungSendIsResolvedLater(t *testing.T) {
 	m := newMac(t)
-	m.osascript.Follow(osascripttest.Plan{Hang: true})
+	m.osascript.Follow(osascripttest.Plan{Ending: osascripttest.Ending{Hang: true}})
 	var out strings.Builder
 	args := hi("-db", m.Path(), "-id", "a", "-timeout", "200ms")
 	if exit := (command{stdout: &out, stderr: &out, clock: m}).run(t.Context(), args); exit != cli.Unknown {
 		t.Fatalf("exit %d:\n%s", exit, &out)
 	}
 	m.Row(mt.Row{Text: "hi", State: mt.State{Delivered: true}}, m.Direct(person))
-	sends := len(m.osascript.Calls()) // on a busy machine it is killed before it records itself
+	sends := len(m.osascript.Sends()) // on a busy machine it is killed before it records itself
 	m.expect(hi("-id", "a"), cli.OK, sends, "was delivered", "timed out")
 }
 
@@ -193,6 +193,25 @@ func TestGroupsFilesAndServices(t *testing.T) {
 	m.expect([]string{"-group", "iMessage;+;chat1", "-file", photo}, cli.OK, 2, "was delivered")
 	m.plan.ForFiles = mt.FileFailed().FileSteps
 	m.expect(hi("-file", photo), cli.Failed, 3, "The text was delivered.", "The file at index 0 was not delivered")
+}
+
+func TestSomeoneWithoutIMessage(t *testing.T) {
+	m := newMac(t)
+	m.plan.Steps = mt.Failed().Steps
+	m.expect(hi("-id", "a"), cli.Failed, 1, "An SMS may reach", `-service SMS -repeat "a"`)
+	m.plan.Steps = mt.Offline().Steps
+	m.expect([]string{"-to", person, "something else"}, cli.OK, 2, "was sent by SMS")
+}
+
+func TestPathsInTheHomeFolder(t *testing.T) {
+	m, home := newMac(t), os.Getenv("HOME")
+	t.Chdir(t.TempDir())
+	m.Must(os.WriteFile(filepath.Join(home, "a.png"), nil, 0o600))
+	m.expect(hi("-store=~/s.db", "-file=~/a.png"), cli.OK, 1)
+	_, err := os.Stat(filepath.Join(home, "s.db"))
+	if made, _ := os.ReadDir("."); err != nil || len(made) > 0 {
+		t.Errorf("the store: %v; in the current folder: %v", err, made)
+	}
 }
 
 func TestProgressOnATerminal(t *testing.T) {

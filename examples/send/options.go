@@ -8,9 +8,9 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/sendproof/sendproof/confirm/outbox"
-	"github.com/sendproof/sendproof/examples/internal/applescript"
 	"github.com/sendproof/sendproof/examples/internal/cli"
 	"github.com/sendproof/sendproof/reader"
 )
@@ -32,7 +32,7 @@ flags:
 
 type options struct {
 	request        outbox.Request
-	sender         applescript.Sender
+	timeout        time.Duration
 	history, store string
 	json           bool
 }
@@ -51,12 +51,12 @@ func parse(args []string, stderr io.Writer) (options, error) {
 	flags.StringVar(&m.To, "to", "", "the person's phone number or email `address`")
 	flags.StringVar(&m.Group, "group", "", "or a group's `GUID`, as \"history chats\" shows it")
 	flags.Var((*cli.Files)(&m.Files), "file", "a `file` to send, with or without text; repeat for several")
-	flags.StringVar(&m.Service, "service", "", "reach the person on this `service`: iMessage (the default), SMS or RCS")
+	flags.StringVar(&m.Service, "service", "", "reach the person on this `service`: iMessage, SMS or RCS (default: the one that last worked)")
 	flags.StringVar(&o.request.ID, "id", "", "this send's `name`, the same in each retry (default: a new one)")
 	flags.StringVar(&o.request.Repeats, "repeat", "", "send although the recent send with this `id` had the same message")
-	flags.DurationVar(&o.sender.Timeout, "timeout", applescript.DefaultTimeout, "how long to wait for Messages to take the message")
-	flags.StringVar(&o.history, "db", o.history, "the Messages history, a chat.db `file`")
-	flags.StringVar(&o.store, "store", o.store, "the `file` in which sends are remembered")
+	flags.DurationVar(&o.timeout, "timeout", time.Minute, "how long to wait for Messages to take the message")
+	flags.Var((*cli.Path)(&o.history), "db", "the Messages history, a chat.db `file`")
+	flags.Var((*cli.Path)(&o.store), "store", "the `file` in which sends are remembered")
 	flags.BoolVar(&o.json, "json", false, "print JSON")
 	flags.SetOutput(stderr)
 	flags.Usage = func() {
@@ -76,7 +76,7 @@ func parse(args []string, stderr io.Writer) (options, error) {
 		err = errors.New("give either -to or -group")
 	case m.Text == "" && len(m.Files) == 0:
 		err = errors.New("give a text or a -file")
-	case o.sender.Timeout <= 0:
+	case o.timeout <= 0:
 		err = errors.New("give a -timeout above 0, such as 30s")
 	case o.history == "" || o.store == "":
 		err = errors.New("give -db and -store")

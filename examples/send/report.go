@@ -19,7 +19,7 @@ func (c command) report(o options, entry outbox.Entry, err error) cli.Exit {
 	}
 	for _, err := range []error{cmp.Or(err, r.SendErr), r.HistoryErr} {
 		if err != nil {
-			fmt.Fprintln(c.stderr, "send:", err)
+			fmt.Fprintln(c.stderr, "send:", cli.WithChoices(err))
 		}
 	}
 	// The exit code is about the message, so a failure to print cannot change it.
@@ -30,6 +30,9 @@ func (c command) report(o options, entry outbox.Entry, err error) cli.Exit {
 	fmt.Fprintf(c.stdout, "%s\n%s\n", cli.Label(r), r.Summary())
 	if entry.Replayed {
 		fmt.Fprintln(c.stdout, "This run sent nothing: that is what is known now of the earlier one.")
+	}
+	if r.SMSMayReach {
+		fmt.Fprintf(c.stdout, "To send it as an SMS, use a new -id and add -service SMS -repeat %q\n", entry.ID)
 	}
 	if r.Status == confirm.Sent || r.Status == confirm.Unconfirmed {
 		fmt.Fprintf(c.stdout, "To ask again later, run the same command with -id %q\n", entry.ID)

@@ -1,14 +1,16 @@
-// Package cli is what the example commands share: exit codes and output.
+// Package cli is what the example commands share: flags, exit codes and output.
 package cli
 
 import (
 	"encoding/json"
 	"errors"
 	"flag"
+	"fmt"
 	"io"
 	"strings"
 
 	"github.com/sendproof/sendproof/confirm"
+	"github.com/sendproof/sendproof/reader"
 )
 
 // An Exit is a command's exit code.
@@ -43,15 +45,13 @@ func ParseExit(err error) Exit {
 	return Usage
 }
 
-// Files is a flag that can be given several times.
-type Files []string
-
-func (f *Files) String() string { return strings.Join(*f, ", ") }
-
-// Set adds a file.
-func (f *Files) Set(path string) error {
-	*f = append(*f, path)
-	return nil
+// WithChoices adds the choices to an ambiguous number, which the library's errors
+// leave out because they end up in logs.
+func WithChoices(err error) error {
+	if ambiguous, ok := errors.AsType[*reader.AmbiguousError](err); ok {
+		return fmt.Errorf("%w: %s", err, strings.Join(ambiguous.Choices, " or "))
+	}
+	return err
 }
 
 // JSON writes v as one line.

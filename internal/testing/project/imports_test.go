@@ -28,6 +28,7 @@ type rule struct {
 var rules = map[string]rule{
 	"handle":              {pure: true},
 	"confirm":             {[]string{"handle"}, true},
+	"confirm/applescript": {packages: []string{"confirm", "handle"}},
 	"confirm/outbox":      {packages: []string{"confirm", "handle", "receipt"}},
 	"confirm/approval":    {packages: []string{"confirm", "receipt"}},
 	"reader":              {packages: []string{"confirm", "handle"}},

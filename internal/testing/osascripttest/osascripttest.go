@@ -4,7 +4,7 @@
 //	func TestMain(m *testing.M) { osascripttest.Main(); m.Run() }
 //
 // It does not run AppleScript. It takes the arguments as package applescript's
-// script does, records them, and writes the rows that Messages would.
+// scripts do, records them, and writes the rows that Messages would.
 package osascripttest
 
 import (
@@ -17,6 +17,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
 	"testing"
 	"time"
 
@@ -26,16 +29,28 @@ import (
 
 const name = "osascript"
 
-// A Plan is what the stand-in does when it is run, in the order of the fields.
-// The zero Plan says OK and does nothing.
+// A Plan is what the stand-in does when it is run to send, in the order of the
+// fields. The zero Plan says OK and does nothing.
 type Plan struct {
+	// Asked is what it does in place of all that, when it is asked for its accounts.
+	Asked Ending
+
+	Unloaded bool // Messages has no chat loaded
+	NoSMS    bool // nor an SMS account
+
 	History         string    // the folder of a messagestest history to write to
 	Now             time.Time // the date of the rows; default: the computer's
 	Steps, ForFiles []messagestest.Step
 
 	KillCaller bool
-	Hang       bool   // until it is killed
-	Stderr     string // if not empty, printed before it exits with status 1
+	Ending
+}
+
+// An Ending is how a run of the stand-in ends.
+type Ending struct {
+	Hang   bool // until it is killed
+	Stdout string
+	Stderr string // if not empty, printed before it exits with status 1
 }
 
 // Raise returns the Stderr of a script that fails with these words and number.
@@ -76,6 +91,13 @@ func (s *StandIn) Follow(p Plan) {
 	s.must(os.WriteFile(filepath.Join(s.dir, "plan"), data, 0o600))
 }
 
+// Sends returns the runs so far of the script that sends.
+func (s *StandIn) Sends() []Call {
+	return slices.DeleteFunc(s.Calls(), func(c Call) bool { return !sends(c.Args) })
+}
+
+func sends(args []string) bool { return len(args) > 1 }
+
 // Calls returns the runs so far.
 func (s *StandIn) Calls() (calls []Call) {
 	data, err := os.ReadFile(filepath.Join(s.dir, "calls"))
@@ -115,10 +137,11 @@ func act(dir string, args []string) error {
 	if err = errors.Join(err, json.Unmarshal(data, &p), record(dir, args)); err != nil {
 		return err
 	}
-	if p.History != "" {
-		if err := p.write(args); err != nil {
-			return err
-		}
+	if !sends(args) {
+		return p.Asked.end()
+	}
+	if err := p.send(args); err != nil {
+		return err
 	}
 	if p.KillCaller {
 		caller, err := os.FindProcess(os.Getppid())
@@ -127,11 +150,16 @@ func act(dir string, args []string) error {
 		}
 		return caller.Kill()
 	}
-	if p.Hang {
+	return p.end()
+}
+
+func (e Ending) end() error {
+	if e.Hang {
 		time.Sleep(time.Minute)
 	}
-	if p.Stderr != "" {
-		return errors.New(p.Stderr)
+	fmt.Print(e.Stdout)
+	if e.Stderr != "" {
+		return errors.New(e.Stderr)
 	}
 	return nil
 }
@@ -148,11 +176,26 @@ func record(dir string, args []string) error {
 	return errors.Join(json.NewEncoder(f).Encode(Call{args, string(stdin)}), f.Close())
 }
 
-func (p Plan) write(args []string) error {
-	route, target := args[1], args[2]
-	m := confirm.Message{To: target, Service: route, Text: args[3], Files: args[4:]}
-	if route == "group" {
-		m.To, m.Service, m.Group = "", "", target
+// send goes where the script would. A direct chat sends on the service in its GUID.
+func (p Plan) send(args []string) error {
+	account, address, text := args[1], args[2], args[3]
+	n, err := strconv.Atoi(args[4])
+	if err != nil {
+		return err
+	}
+	chats, m := args[5:5+n], confirm.Message{Text: text, Files: args[5+n:]}
+	switch loaded := n > 0 && !p.Unloaded; {
+	case loaded && account == "group":
+		m.Group = chats[0]
+	case loaded:
+		m.Service, m.To, _ = strings.Cut(chats[0], ";-;")
+	case account == "group", account == "SMS" && p.NoSMS:
+		return errors.New(Raise("before any send", -1728))
+	default:
+		m.Service, m.To = account, address
+	}
+	if p.History == "" {
+		return nil
 	}
 	messages, err := messagestest.New(p.History)
 	if err != nil {

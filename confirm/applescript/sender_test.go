@@ -13,7 +13,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/sendproof/sendproof/confirm"
-	"github.com/sendproof/sendproof/examples/internal/osascripttest"
+	"github.com/sendproof/sendproof/internal/testing/osascripttest"
 )
 
 func TestMain(m *testing.M) {
@@ -59,17 +59,21 @@ func TestWhatAPersonWroteStaysAnArgument(t *testing.T) {
 		m    confirm.Message
 		want []string
 	}{
-		{"hostile text", confirm.Message{To: person, Text: hostile}, []string{"iMessage", person, hostile}},
-		{"an address like an option", confirm.Message{To: "-e@example.com", Text: "--"}, []string{"iMessage", "-e@example.com", "--"}},
-		{"a number as typed", confirm.Message{To: "tel:+1 (202) 555-0101", Text: "hi"}, []string{"iMessage", person, "hi"}},
-		{"SMS", confirm.Message{To: person, Text: "hi", Service: "sms"}, []string{"SMS", person, "hi"}},
-		{"RCS", confirm.Message{To: person, Text: "hi", Service: "RCS"}, []string{"RCS", person, "hi"}},
-		{"a group", confirm.Message{Group: `any;+;chat"1`, Text: "hi"}, []string{"group", `any;+;chat"1`, "hi"}},
+		{"hostile text", confirm.Message{To: person, Text: hostile}, []string{"iMessage", person, hostile, "0"}},
+		{"an address like an option", confirm.Message{To: "-e@example.com", Text: "--"}, []string{"iMessage", "-e@example.com", "--", "0"}},
+		{"a number as typed", confirm.Message{To: "tel:+1 (202) 555-0101", Text: "hi"}, []string{"iMessage", person, "hi", "0"}},
+		{"SMS", confirm.Message{To: person, Text: "hi", Service: "sms"}, []string{"SMS", person, "hi", "0"}},
+		{"RCS", confirm.Message{To: person, Text: "hi", Service: "RCS"}, []string{"SMS", person, "hi", "0"}},
+		{"a group", confirm.Message{Group: `any;+;chat"1`, Text: "hi"},
+			[]string{"group", "", "hi", "4", `any;+;chat"1`, `iMessage;+;chat"1`, `SMS;+;chat"1`, `RCS;+;chat"1`}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			osascript := osascripttest.Install(t)
 			must(t, Sender{}.Send(t.Context(), c.m))
-			want := []osascripttest.Call{{Args: append([]string{"-"}, c.want...), Stdin: script}}
+			want := []osascripttest.Call{
+				{Args: []string{"-"}, Stdin: servicesScript},
+				{Args: append([]string{"-"}, c.want...), Stdin: sendScript},
+			}
 			if diff := cmp.Diff(want, osascript.Calls()); diff != "" {
 				t.Errorf("calls (-want +got):\n%s", diff)
 			}
@@ -86,7 +90,7 @@ func TestOnlyAFailureBeforeTheSendProvesAnything(t *testing.T) {
 	}{
 		{raise(beforeSend, -1743), unsent, "Privacy & Security, Automation"},
 		{raise(beforeSend, -1744), unsent, "Privacy & Security, Automation"},
-		{raise(beforeSend, -1728), unsent, "no such group, person or account"},
+		{raise(beforeSend, -1728), unsent, "sign in to iMessage"},
 		{raise(beforeSend, -600), unsent, "not running"},
 		{raise(beforeSend, -1712), unsent, "did not answer"},
 		{"a warning\n" + raise(beforeSend, -43), unsent, "error -43"},
@@ -103,9 +107,9 @@ func TestOnlyAFailureBeforeTheSendProvesAnything(t *testing.T) {
 	} {
 		t.Run(c.stderr, func(t *testing.T) {
 			osascript := osascripttest.Install(t)
-			osascript.Follow(osascripttest.Plan{Stderr: c.stderr})
+			osascript.Follow(osascripttest.Plan{Ending: osascripttest.Ending{Stderr: c.stderr}})
 			expect(t, Sender{}.Send(t.Context(), secret), c.want, c.words)
-			if n := len(osascript.Calls()); n != 1 {
+			if n := len(osascript.Sends()); n != 1 {
 				t.Errorf("osascript ran %d times", n)
 			}
 		})
@@ -113,16 +117,80 @@ func TestOnlyAFailureBeforeTheSendProvesAnything(t *testing.T) {
 }
 
 func TestTheScriptSendsOnlyAfterItsLastClaimThatItHasNot(t *testing.T) {
-	raises := func(words string) int { return strings.LastIndex(script, fmt.Sprintf("error %q number", words)) }
+	raises := func(words string) int { return strings.LastIndex(sendScript, fmt.Sprintf("error %q number", words)) }
 	const command = " to send "
-	if at := strings.Index(script, command); strings.Count(script, command) != 1 ||
+	if at := strings.Index(sendScript, command); strings.Count(sendScript, command) != 1 ||
 		raises(beforeSend) < 0 || at < raises(beforeSend) || at > raises(whileSending) {
-		t.Error("the script's one send is not between the two errors that explain reads")
+		t.Error("the script's one send is not between the two errors that the sender reads")
 	}
 }
 
+func TestTheScriptsCompileOnEveryMacOS(t *testing.T) {
+	if strings.Contains(sendScript+servicesScript, "RCS") {
+		t.Error("a script has the word RCS, which Messages knows only from macOS 26 on")
+	}
+	if strings.Contains(strings.ToLower(servicesScript), "send") {
+		t.Error("the script that must be safe to kill has the word send")
+	}
+}
+
+func TestAFailureOfTheFirstScriptSendsNothing(t *testing.T) {
+	raise := osascripttest.Raise
+	for words, ending := range map[string]osascripttest.Ending{
+		"tccutil reset AppleEvents": {Stderr: raise("Not authorized to send Apple events to Messages.", -1743)},
+		"showing a dialog":          {Stderr: raise("AppleEvent timed out.", -1712)},
+		"without an error number":   {Stderr: "a secret"},
+		"stored as a denial":        {Hang: true},
+	} {
+		osascript := osascripttest.Install(t)
+		osascript.Follow(osascripttest.Plan{Asked: ending})
+		ctx := t.Context()
+		if ending.Hang {
+			var cancel context.CancelFunc
+			ctx, cancel = context.WithTimeout(ctx, 500*time.Millisecond)
+			defer cancel()
+		}
+		expect(t, Sender{}.Send(ctx, secret), unsent, words)
+		if sends := osascript.Sends(); len(sends) > 0 {
+			t.Errorf("it went on to send: %v", sends)
+		}
+	}
+}
+
+func TestWhatIsMissingIsNamed(t *testing.T) {
+	osascripttest.Install(t).Follow(osascripttest.Plan{Unloaded: true, NoSMS: true})
+	expect(t, Sender{}.Send(t.Context(), confirm.Message{To: person, Text: "hi", Service: "RCS"}), unsent, "Text Message Forwarding")
+	expect(t, Sender{}.Send(t.Context(), confirm.Message{Group: "any;+;chat555", Text: "hi"}), unsent, "open it in Messages")
+}
+
+func TestATextTooLongForTheSystem(t *testing.T) {
+	osascripttest.Install(t)
+	expect(t, Sender{}.Send(t.Context(), confirm.Message{To: person, Text: strings.Repeat("x", 1<<20)}), unsent, "too long")
+}
+
+func TestServices(t *testing.T) {
+	osascript := osascripttest.Install(t)
+	osascript.Follow(osascripttest.Plan{Asked: osascripttest.Ending{Stdout: "SMS\niMessage\nJabber\niMessage\nRCS\n\n"}})
+	got, err := Sender{}.Services(t.Context())
+	if diff := cmp.Diff([]string{"SMS", "iMessage", "RCS"}, got); diff != "" || err != nil || len(osascript.Sends()) > 0 {
+		t.Errorf("%v (-want +got):\n%s", err, diff)
+	}
+}
+
+func FuzzFailure(f *testing.F) {
+	f.Add(osascripttest.Raise(beforeSend, -1728))
+	f.Add(osascripttest.Raise("a secret", -1743))
+	f.Fuzz(func(t *testing.T, stderr string) {
+		err := parseFailure(stderr)
+		failure, _ := errors.AsType[*scriptError](err)
+		if strings.Contains(err.Error(), "secret") || failure != nil && failure.words == whileSending && failure.cameBeforeAnySend() {
+			t.Errorf("%q gave %v", stderr, err)
+		}
+	})
+}
+
 func TestAHungScriptIsKilled(t *testing.T) {
-	osascripttest.Install(t).Follow(osascripttest.Plan{Hang: true})
+	osascripttest.Install(t).Follow(osascripttest.Plan{Ending: osascripttest.Ending{Hang: true}})
 	expect(t, Sender{Timeout: 200 * time.Millisecond}.Send(t.Context(), secret), timedOut, "may have gone out")
 }
 
@@ -135,11 +203,12 @@ func TestRefusalsRunNothing(t *testing.T) {
 	for words, m := range map[string]confirm.Message{
 		"iMessage, SMS or RCS": {To: person, Text: "hi", Service: "Fax"},
 		"is empty":             {To: person, Text: " \n"},
-		"group's GUID":         {Group: "any;-;chat555", Text: "hi"},
-		"either a person":      {To: person, Group: "any;+;chat555", Text: "hi"},
+		"group chat's GUID":    {Group: "any;-;chat555", Text: "hi"},
+		"not both":             {To: person, Group: "any;+;chat555", Text: "hi"},
 		"handle:":              {To: "My secret friend", Text: "hi"},
-		"too long":             {To: person, Text: strings.Repeat("x", 4<<20), Files: []string{good}},
-		"did not start":        {To: person, Text: "a secret\x00"},
+		"over 1 MiB":           {To: person, Text: strings.Repeat("x", 4<<20), Files: []string{good}},
+		"over 64 bytes":        {To: person, Text: "hi", Service: strings.Repeat("x", 65)},
+		"NUL":                  {To: person, Text: "a secret\x00"},
 		"index 1":              {To: person, Text: "hi", Files: []string{good, filepath.Join(dir, "secret.missing")}},
 		"not a regular file":   {To: person, Files: []string{dir}},
 	} {
@@ -147,6 +216,7 @@ func TestRefusalsRunNothing(t *testing.T) {
 	}
 	expect(t, Sender{StageDir: filepath.Join(dir, "\x00")}.Send(t.Context(),
 		confirm.Message{To: person, Files: []string{good}}), unsent, "Full Disk Access")
+	expect(t, Sender{Timeout: -1}.Send(t.Context(), secret), unsent, "Timeout is negative")
 	late, cancel := context.WithTimeout(t.Context(), 0)
 	defer cancel()
 	expect(t, sender.Send(late, secret), unsent, "did not start")
@@ -176,11 +246,11 @@ func TestFilesAreStagedUnderTheirOwnNames(t *testing.T) {
 
 	must(t, Sender{}.Send(t.Context(), confirm.Message{To: person, Text: " ", Files: names}))
 
-	args := osascript.Calls()[0].Args
-	if len(args) != 6 || args[3] != "" {
+	args := osascript.Sends()[0].Args
+	if len(args) != 7 || args[3] != "" {
 		t.Fatalf("want no text and two files, got %q", args)
 	}
-	for i, path := range args[4:] {
+	for i, path := range args[5:] {
 		content, err := os.ReadFile(path)
 		must(t, err)
 		if filepath.Dir(filepath.Dir(path)) != root || filepath.Base(path) != names[i] || string(content) != "content of "+names[i] {

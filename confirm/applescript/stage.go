@@ -30,7 +30,7 @@ func stage(root string, files []string) (s staging, err error) {
 		return s, nil
 	}
 	if s.folder, err = newFolder(root); err != nil {
-		return s, fmt.Errorf("there is nowhere to copy the files for Messages (%w): give this program Full Disk Access, or set StageDir", err)
+		return s, fmt.Errorf("there is nowhere to copy the files for Messages (%w): give Full Disk Access to the app that launched this program, or set StageDir", err)
 	}
 	for i, path := range files {
 		s.paths = append(s.paths, filepath.Join(s.folder, filepath.Base(path)))

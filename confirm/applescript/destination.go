@@ -1,0 +1,105 @@
+package applescript
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/sendproof/sendproof/confirm"
+	"github.com/sendproof/sendproof/handle"
+	"github.com/sendproof/sendproof/internal/chatdb"
+)
+
+// A destination is where the script sends: to the first of some chats that
+// Messages has loaded, or else to an address on an account.
+type destination struct {
+	chats   []string
+	account account
+	address string
+}
+
+// An account is the kind of Messages account on which the script looks for a person.
+type account string
+
+const (
+	iMessageAccount account = "iMessage"
+	smsAccount      account = "SMS" // also for RCS, whose own account may be disabled or missing
+	noAccount       account = "group"
+)
+
+// destination works out where a valid message goes.
+func (s Sender) destination(ctx context.Context, m confirm.Message) (destination, error) {
+	route, err := s.route(ctx, m)
+	if err != nil {
+		return destination{}, err
+	}
+	if m.Group != "" {
+		return toGroup(m.Group, route), nil
+	}
+	// The check looks for the cleaned address, so that is the one to send to.
+	to, err := handle.Parse(m.To)
+	d := destination{account: smsAccount, address: to.Address()}
+	if route.Service == chatdb.IMessage {
+		d.account = iMessageAccount
+	}
+	if strings.Contains(route.Chat, ";-;") { // never a group
+		d.chats = []string{route.Chat}
+	}
+	return d, err
+}
+
+// toGroup tries each of the GUIDs, since the history and Messages can know one
+// group under different services. It never tries ";-;" in place of ";+;":
+// Messages accepts that, and nothing arrives.
+func toGroup(guid string, route confirm.Route) destination {
+	d := destination{account: noAccount}
+	spellings := chatdb.GroupGUIDs(guid)
+	for _, chat := range append([]string{route.Chat}, spellings[:]...) {
+		if strings.Contains(chat, ";+;") && !slices.Contains(d.chats, chat) {
+			d.chats = append(d.chats, chat)
+		}
+	}
+	return d
+}
+
+// route asks the Router, and does without if that cannot tell or goes against
+// the message's Service.
+func (s Sender) route(ctx context.Context, m confirm.Message) (confirm.Route, error) {
+	named := chatdb.Service(m.Service)
+	if named == "" && m.Service != "" {
+		return confirm.Route{}, errors.New("the service is unknown: choose iMessage, SMS or RCS")
+	}
+	if s.Router != nil {
+		route, err := s.Router.Route(ctx, m)
+		if errors.Is(err, confirm.ErrAmbiguousRecipient) {
+			return confirm.Route{}, err
+		}
+		route.Service = chatdb.Service(route.Service)
+		if err == nil && route.Service != "" && (named == "" || named == route.Service) {
+			return route, nil
+		}
+	}
+	return confirm.Route{Service: cmp.Or(named, chatdb.IMessage)}, nil
+}
+
+// arguments returns those of send.applescript. A fixed word comes first, so
+// osascript has stopped looking for options before it meets anything that a
+// person wrote.
+func (d destination) arguments(text string, files []string) []string {
+	return slices.Concat([]string{string(d.account), d.address, text, strconv.Itoa(len(d.chats))}, d.chats, files)
+}
+
+// missing says what to do when the script finds no such destination.
+func (d destination) missing() string {
+	switch d.account {
+	case noAccount:
+		return "Messages has not loaded that group: check its GUID, open it in Messages, and try again"
+	case smsAccount:
+		return "Messages has no enabled SMS account: turn on Text Message Forwarding for this Mac, in the iPhone's settings for Messages"
+	default:
+		return "Messages has no enabled iMessage account: sign in to iMessage, in the settings of Messages"
+	}
+}

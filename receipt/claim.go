@@ -16,6 +16,20 @@ func (s *Store) admit(f flaw) error {
 	return f.refuse()
 }
 
+// inTurn runs f in one of the database's queues. It explains an error of the
+// queue, and passes on that of f as it is.
+func inTurn(ctx context.Context, queue func(context.Context, func() error) error, f func() error) error {
+	ran := false
+	err := queue(ctx, func() error {
+		ran = true
+		return f()
+	})
+	if !ran {
+		return explain(ctx, err)
+	}
+	return err
+}
+
 // find is Lookup in tx, or outside any transaction if tx is nil.
 func (s *Store) find(ctx context.Context, tx *sql.Tx, c Command) (Receipt, error) {
 	st, args := firstOfAny, []any{c.ID}
@@ -112,7 +126,7 @@ func (s *Store) write(ctx context.Context, tx *sql.Tx, c Command, a Answer) (Rec
 	// The round trip gives the first answer the very form that a retry gets.
 	r := Receipt{Command: c, Answer: a.columns().answer(), Written: now()}
 	switch _, err := s.exec(ctx, tx, insertReceipt, values(r)...); {
-	case sqlite.CodeOf(err) == sqlite.ConstraintForeignKey:
+	case sqlite.BreaksForeignKey(err):
 		return Receipt{}, ErrUnknownChat
 	case err != nil:
 		return Receipt{}, explain(ctx, err)

@@ -24,6 +24,15 @@ func (s *Store) Do(ctx context.Context, c Command, effect func(*sql.Tx) (Answer,
 	if effect == nil {
 		return Receipt{}, invalid("the effect is nil: pass a function, or use Lookup")
 	}
+	var r Receipt
+	err := inTurn(ctx, s.db.Write, func() (err error) {
+		r, err = s.do(ctx, c, effect)
+		return err
+	})
+	return r, err
+}
+
+func (s *Store) do(ctx context.Context, c Command, effect func(*sql.Tx) (Answer, error)) (Receipt, error) {
 	tx, err := s.db.BeginTx(ctx, &sql.TxOptions{ReadOnly: s.ReadOnly()})
 	if err != nil {
 		return Receipt{}, explain(ctx, err)
@@ -90,6 +99,9 @@ func (s *Store) Insert(ctx context.Context, tx *sql.Tx, c Command, a Answer) (Re
 	if tx == nil {
 		return Receipt{}, invalid("the transaction is nil: begin one on Store.DB, or use Do")
 	}
+	if err := s.db.CheckFile(); err != nil {
+		return Receipt{}, explain(ctx, err)
+	}
 	// BEGIN succeeds only if an earlier failure has ended the transaction.
 	if _, err := s.exec(ctx, tx, begin); err == nil {
 		_, err := tx.ExecContext(ctx, "ROLLBACK")
@@ -113,5 +125,10 @@ func (s *Store) Lookup(ctx context.Context, c Command) (Receipt, error) {
 	if err := s.admit(c.flaw()); err != nil {
 		return Receipt{}, err
 	}
-	return s.find(ctx, nil, c)
+	var r Receipt
+	err := inTurn(ctx, s.db.Read, func() (err error) {
+		r, err = s.find(ctx, nil, c)
+		return err
+	})
+	return r, err
 }

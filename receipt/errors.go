@@ -21,8 +21,8 @@ var (
 	// ErrConflict is returned, with the first receipt, when the ID has been used
 	// for another request, method or chat.
 	ErrConflict = errors.New("receipt: the ID belongs to another command")
-	// ErrUnreadable means that what is stored cannot be understood, so the
-	// command may have run.
+	// ErrUnreadable means that what is stored cannot be understood, or that the
+	// file was deleted or replaced while open. So the command may have run.
 	ErrUnreadable = errors.New("receipt: the store is unreadable")
 	// ErrUnknownChat means that the chat table has no row for the command's chat.
 	ErrUnknownChat = errors.New("receipt: the chat is unknown: create it before the command, or in its effect")
@@ -38,7 +38,8 @@ var (
 	errClosed      = fmt.Errorf("receipt: the store has been closed: %w", fs.ErrClosed)
 	errNewerFormat = fmt.Errorf("%w: its receipts have a newer format: update this program", ErrReadOnly)
 	errNewerHost   = fmt.Errorf("%w: its user_version is above Options.MaxUserVersion: update this program", ErrReadOnly)
-	errForeignKeys = invalid("the connection has foreign keys off, so receipts would outlive their chats: add _pragma=foreign_keys(1) to the data source name")
+	errForeignKeys = invalid("the connection has foreign keys off, so receipts would outlive their chats: " +
+		"add _pragma=foreign_keys(1) to the data source name, or with mattn's driver _foreign_keys=1")
 )
 
 func invalid(format string, args ...any) error {
@@ -55,9 +56,11 @@ func explain(ctx context.Context, err error) error {
 	switch {
 	case err == nil:
 		return nil
+	case errors.Is(err, sqlite.ErrMoved):
+		return fmt.Errorf("%w (%w): put the file back, or open the store anew", ErrUnreadable, err)
 	case sqlite.IsDamage(err):
 		return unreadable(err)
-	case sqlite.CodeOf(err).Primary() == sqlite.ReadOnly:
+	case sqlite.ClassOf(err) == sqlite.ReadOnly:
 		return fmt.Errorf("%w (%w): check the file's permissions, and how it is opened", ErrReadOnly, err)
 	case errors.Is(err, sql.ErrTxDone) && ctx.Err() != nil:
 		err = ctx.Err() // which of the two database/sql reports is a matter of timing

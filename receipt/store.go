@@ -15,13 +15,15 @@ import (
 // A Store keeps receipts in a SQLite database. It is safe for concurrent use,
 // and several processes may use one database.
 type Store struct {
-	db       *sql.DB
-	ownsDB   bool
+	holder   // of db, for the outbox
+	db       *sqlite.Database
 	options  Options
 	readOnly error // why, if it was so at opening
 	prepared [statementCount]*sql.Stmt
 	closed   atomic.Bool
 }
+
+type holder = sqlite.Holder
 
 // Options describe the host's database to [New].
 type Options struct {
@@ -54,8 +56,8 @@ func (o Options) flaw() flaw {
 }
 
 // Open opens a store with a file and a chat table of its own. A file that it
-// creates is private to the user. Commits are flushed to the drive, and a write
-// waits up to 10 s for another one.
+// creates is private to the user. Commits are flushed to the drive. Writes take
+// turns, and one gives up when no other has ended for 10 s.
 //
 // A file in a newer format is opened for lookups only, and not changed.
 func Open(ctx context.Context, path string) (*Store, error) {
@@ -70,7 +72,7 @@ func Open(ctx context.Context, path string) (*Store, error) {
 	if err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
-	s.ownsDB = true
+	s.db.Own = true
 	return s, nil
 }
 
@@ -106,9 +108,16 @@ func openFile(ctx context.Context, path string) (*sql.DB, error) {
 // the database is read-only or too new. It leaves user_version alone.
 //
 // Every connection of db must have foreign keys on, and needs a busy timeout if
-// writers can meet. With modernc.org/sqlite, put both in the data source name:
+// writers can meet. For a commit to survive a power cut it also needs synchronous
+// at FULL and, on macOS, fullfsync. With modernc.org/sqlite or
+// github.com/ncruces/go-sqlite3, put all four in the data source name:
 //
-//	file:host.db?_pragma=foreign_keys(1)&_pragma=busy_timeout(10000)
+//	file:host.db?_pragma=busy_timeout(10000)&_pragma=foreign_keys(1)&_pragma=synchronous(FULL)&_pragma=fullfsync(1)
+//
+// The driver github.com/mattn/go-sqlite3 ignores _pragma. Use this name, and run
+// PRAGMA fullfsync = 1 in its ConnectHook:
+//
+//	file:host.db?_busy_timeout=10000&_foreign_keys=1&_synchronous=FULL
 func New(ctx context.Context, db *sql.DB, o Options) (*Store, error) {
 	if db == nil {
 		return nil, invalid("the database is nil: pass the host's, or use Open")
@@ -116,12 +125,17 @@ func New(ctx context.Context, db *sql.DB, o Options) (*Store, error) {
 	if err := o.flaw().refuse(); err != nil {
 		return nil, err
 	}
-	s := &Store{db: db, options: o}
+	s := &Store{options: o}
 	if err := install(ctx, db, o); errors.Is(err, ErrReadOnly) {
 		s.readOnly = err
 	} else if err != nil {
 		return nil, err
 	}
+	var err error
+	if s.db, err = sqlite.Attach(ctx, db); err != nil {
+		return nil, explain(ctx, err)
+	}
+	s.holder = sqlite.Hold(s.db)
 	if err := s.prepare(ctx); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}
@@ -130,7 +144,7 @@ func New(ctx context.Context, db *sql.DB, o Options) (*Store, error) {
 
 // DB returns the store's database, for the tables that effects write to and for
 // the transactions of [Store.Insert].
-func (s *Store) DB() *sql.DB { return s.db }
+func (s *Store) DB() *sql.DB { return s.db.DB }
 
 // ReadOnly reports whether the store was read-only when it was opened. Each
 // write checks again, because a newer build can upgrade the database at any time.
@@ -145,7 +159,7 @@ func (s *Store) Close() error {
 			err = errors.Join(err, prepared.Close())
 		}
 	}
-	if s.ownsDB {
+	if s.db.Own {
 		err = errors.Join(err, s.db.Close())
 	}
 	return err

@@ -7,10 +7,13 @@ import (
 	"os"
 )
 
+// busyTimeout is how many milliseconds a write waits for another process's.
+const busyTimeout = "10000"
+
 // durable makes a commit survive a power cut, also on macOS, where only
 // fullfsync reaches the drive. Transactions take the write lock when they
 // begin, because one that has read first cannot wait for it.
-const durable = "_txlock=immediate&_pragma=busy_timeout(10000)&_pragma=foreign_keys(1)" +
+const durable = "_txlock=immediate&_pragma=busy_timeout(" + busyTimeout + ")&_pragma=foreign_keys(1)" +
 	"&_pragma=synchronous(FULL)&_pragma=fullfsync(1)"
 
 // OpenDurable opens one of this module's own files for writing, in WAL mode and
@@ -20,6 +23,7 @@ func OpenDurable(path string) (*sql.DB, error) {
 	if err != nil {
 		return nil, err
 	}
+	db.SetMaxIdleConns(maxReaders + 1) // and the writer
 	if err := UseWAL(db); err != nil {
 		return nil, errors.Join(err, db.Close())
 	}
@@ -37,5 +41,6 @@ func OpenPrivate(path, params string) (*sql.DB, error) {
 	if err != nil && !errors.Is(err, fs.ErrExist) {
 		return nil, err
 	}
-	return Open(path, params)
+	// Should the file be deleted, no connection may create one that is not private.
+	return Open(path, "mode=rw&"+params)
 }

@@ -57,8 +57,7 @@ const (
 
 // Extended codes.
 const (
-	ReadOnlyRecovery     Code = 264
-	ConstraintForeignKey Code = 787
+	ReadOnlyRecovery Code = 264
 )
 
 // CodeOf returns the extended result code in err, or 0 if it has none.

@@ -1,6 +1,8 @@
 package outbox
 
 import (
+	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"log/slog"
@@ -12,16 +14,27 @@ import (
 // An Entry is what is known about the message of one ID.
 type Entry struct {
 	Chat, ID  string
-	To, Group string    // the recipient, as typed
+	To, Group string    // the recipient, as typed; empty after [Outbox.Forget]
 	Started   time.Time // when its latest attempt began
 	Result    confirm.Result
 	Replayed  bool // Send found it there, and did not call the sender
+
+	// Change rises, across the whole store, each time that a result changes.
+	// It is the place from which [Outbox.Follow] goes on.
+	Change int64
 }
 
-// MarshalJSON writes the entry for an agent: its Result's JSON, with "id" and
-// "replayed".
+// entryJSON is what an Entry's JSON has beside its Result's.
+type entryJSON struct {
+	ID       string `json:"id"`
+	Replayed bool   `json:"replayed"`
+	Change   int64  `json:"change,omitempty"`
+}
+
+// MarshalJSON writes the entry for an agent: its Result's JSON, with "id",
+// "replayed" and "change".
 func (e Entry) MarshalJSON() ([]byte, error) {
-	id, err := json.Marshal(e.ID)
+	own, err := json.Marshal(entryJSON{e.ID, e.Replayed, e.Change})
 	if err != nil {
 		return nil, err
 	}
@@ -29,7 +42,22 @@ func (e Entry) MarshalJSON() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return fmt.Appendf(nil, `{"id":%s,"replayed":%t,%s`, id, e.Replayed, result[len("{"):]), nil
+	return fmt.Appendf(nil, "%s,%s", bytes.TrimSuffix(own, []byte("}")), bytes.TrimPrefix(result, []byte("{"))), nil
+}
+
+// UnmarshalJSON reads what MarshalJSON wrote, which has no chat, recipient or
+// start. The Result is as [confirm.Result.UnmarshalJSON] gives it.
+func (e *Entry) UnmarshalJSON(data []byte) error {
+	if string(data) == "null" {
+		return nil
+	}
+	var own entryJSON
+	var result confirm.Result
+	if err := cmp.Or(json.Unmarshal(data, &own), json.Unmarshal(data, &result)); err != nil {
+		return fmt.Errorf("outbox: this is not the JSON of an Entry: %w", err)
+	}
+	*e = Entry{ID: own.ID, Replayed: own.Replayed, Change: own.Change, Result: result}
+	return nil
 }
 
 // String keeps the recipient out of fmt, and so out of a logged list of entries.

@@ -1,9 +1,11 @@
 // Package outbox sends a message at most once, across retries, crashes and
-// processes, and resolves an unknown outcome later, when the history can tell.
+// processes, and follows it until it is delivered and read, or has failed.
 //
 // Before the sender is called, an [Outbox] commits an entry to a
 // [receipt.Store]. A retry under the same ID gets that entry, checked again.
 // A retry under a new ID, as models make them, gets a [RepeatError].
+// [Outbox.Follow] then reports what becomes of each entry, [Outbox.List] shows
+// what was sent, and [Outbox.Forget] erases to whom.
 //
 // The price is that a crash between that commit and the sender leaves a message
 // that never went out unconfirmed for good. Only the person can then have it
@@ -18,6 +20,7 @@ import (
 
 	"github.com/sendproof/sendproof/confirm"
 	"github.com/sendproof/sendproof/internal/clock"
+	"github.com/sendproof/sendproof/internal/sqlite"
 	"github.com/sendproof/sendproof/receipt"
 )
 
@@ -25,9 +28,12 @@ import (
 // concurrent use, and several, in any processes, may share one store.
 type Outbox struct {
 	store   *receipt.Store
+	db      *sqlite.Database // the store's
 	checker *confirm.Checker
 	send    confirm.SendFunc
 	guard   time.Duration
+
+	unmigrated bool // the store is read-only, and in format 1
 }
 
 // Options adjust an Outbox. The zero value is the default.
@@ -39,10 +45,15 @@ type Options struct {
 }
 
 // New returns an Outbox that sends with send, checks with c and keeps its
-// entries in the database of s, where it creates its tables.
+// entries in the database of s, where it creates or migrates its tables.
 //
 // An entry must reach the disk before its message goes out, so every
 // connection needs PRAGMA synchronous at FULL or above, as [receipt.Open] sets it.
+// On macOS it also needs fullfsync: see [receipt.New].
+//
+// If c.History has the method Aliases, as a *reader.Reader does, a message to
+// another address of the same person, or another id of the same group, counts as
+// a repeat. A History that wraps a Reader should pass that method on.
 func New(ctx context.Context, s *receipt.Store, c *confirm.Checker, send confirm.SendFunc, o Options) (*Outbox, error) {
 	switch {
 	case s == nil:
@@ -52,10 +63,11 @@ func New(ctx context.Context, s *receipt.Store, c *confirm.Checker, send confirm
 	case send == nil:
 		return nil, errors.New("outbox: there is no sender: pass a SendFunc")
 	}
-	if err := install(ctx, s); err != nil {
+	box := &Outbox{store: s, db: sqlite.HeldBy(s), checker: c, send: send, guard: cmp.Or(o.Guard, defaultGuard)}
+	if err := box.install(ctx); err != nil {
 		return nil, explain(err)
 	}
-	return &Outbox{store: s, checker: c, send: send, guard: cmp.Or(o.Guard, defaultGuard)}, nil
+	return box, nil
 }
 
 func (o *Outbox) clock() confirm.Clock {

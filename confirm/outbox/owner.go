@@ -2,70 +2,74 @@ package outbox
 
 import (
 	"context"
-	"database/sql"
-	"fmt"
-	"slices"
+	"errors"
+	"time"
 
 	"github.com/sendproof/sendproof/internal/ticket"
 )
 
-// The history does not say which send a row came from, so two entries for the
-// same words can both see it. It belongs to the one that has stored it, or else
-// to the latest that it counts for.
+// The history does not say which send a row came from, so several entries can
+// see one row. These rules decide, in order:
+//
+//  1. A row stays with the entry that saved it first.
+//  2. An unsaved row that could be the late half of one entry's split text, or
+//     part of another message, goes to neither. See [ticket.Contents.Contests].
+//  3. Any other unsaved row goes to the newest entry that it matches.
 
-// rowName identifies a row of the history. Its id does not outlast a restore,
-// and serves only for a History without GUIDs.
-func rowName(r ticket.Row) string {
-	if r.GUID == "" {
-		return fmt.Sprint("#", r.ID)
+// rivalNames returns the names under which other entries can see the new rows of
+// a check. A group's rows show under all its ids, and a person's under one address.
+func (o *Outbox) rivalNames(ctx context.Context, e record, found *ticket.Contents) ([]recipient, error) {
+	if e.ticket.Group == "" || len(found.NewRows(e.ticket)) == 0 {
+		return []recipient{e.recipient()}, nil
 	}
-	return r.GUID
+	ctx, cancel := outlive(ctx)
+	defer cancel()
+	names, err := o.namesOf(ctx, e.ticket)
+	if err != nil {
+		return nil, foreignError{"the history could not tell the group's other ids", err}
+	}
+	return names, nil
 }
 
-// newRows returns the rows that a check of e has found. A check only appends.
-func (e record) newRows(found *ticket.Contents) []ticket.Row {
-	return found.Rows[min(len(e.ticket.Rows), len(found.Rows)):]
-}
-
-// dropForeignRows takes the rows that belong to other entries out of what a
-// check of e has found. If it fails, found is as it was.
-func (e record) dropForeignRows(ctx context.Context, tx *sql.Tx, found *ticket.Contents) error {
-	rows := e.newRows(found)
-	own := slices.Clone(found.Rows[:len(found.Rows)-len(rows)])
-	for _, r := range rows {
-		foreign, err := e.isForeign(ctx, tx, r)
+// withOwnRows returns what a check of e has found, without others' rows.
+func (t tables) withOwnRows(ctx context.Context, e record, names []recipient, found *ticket.Contents) (*ticket.Contents, error) {
+	var foreign []ticket.Row
+	for _, r := range found.NewRows(e.ticket) {
+		isForeign, err := t.isForeign(ctx, e, names, r)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		if !foreign {
-			own = append(own, r)
+		if isForeign {
+			foreign = append(foreign, r)
 		}
 	}
-	found.Rows = own
-	found.Decide() // what is left may no longer be ambiguous
-	return nil
+	return found.WithoutRows(foreign), nil
 }
 
-func (e record) isForeign(ctx context.Context, tx *sql.Tx, r ticket.Row) (foreign bool, err error) {
-	err = tx.QueryRowContext(ctx, "SELECT count(*) FROM sendproof_outbox_rows WHERE name = ? AND entry != ?", rowName(r), e.seq).Scan(&foreign)
-	if foreign || err != nil {
-		return foreign, err
+func (t tables) isForeign(ctx context.Context, e record, names []recipient, r ticket.Row) (bool, error) {
+	if saved, err := t.ask(ctx, selectHasOwner, r.Name(), e.seq); saved || err != nil {
+		return saved, err
 	}
-	for _, piece := range r.Pieces {
-		later, err := latestAlike(ctx, tx, e.ticket, e.ticket.Pieces[piece], e.seq, func(later record) bool {
-			return later.ticket.Admits(r.ID, r.Date)
-		})
-		if later != nil || err != nil {
-			return later != nil, err
+	for _, i := range r.Pieces {
+		for _, name := range names {
+			if has, err := t.hasRival(ctx, e, name, e.ticket.Pieces[i], r); has || err != nil {
+				return has, err
+			}
 		}
 	}
 	return false, nil
 }
 
-// withoutNewRows is for when their owner cannot be told: what they show must
-// not be claimed, and nor must their absence.
-func (e record) withoutNewRows(found *ticket.Contents) {
-	if n := len(e.newRows(found)); n > 0 {
-		found.Rows, found.Stopped = found.Rows[:len(found.Rows)-n], true
+// hasRival reports whether an entry to name keeps e from having a row with piece p.
+func (t tables) hasRival(ctx context.Context, e record, name recipient, p ticket.Piece, r ticket.Row) (bool, error) {
+	// This span only spares reading every entry with these words: Admits decides.
+	from, until := r.Date.Add(-ticket.Late-time.Minute), r.Date.Add(time.Minute)
+	_, err := t.findRecord(ctx, func(rival record) bool {
+		return !rival.unsent() && name.mayBe(rival.recipient()) && rival.ticket.Admits(r.ID, r.Date) &&
+			(compareSeq(rival, e) > 0 || rival.ticket.Contests(e.ticket, p))
+	}, selectRivals, name.pieceKey(p), nanos(from), nanos(until), e.seq, p.Kind == ticket.Link)
+	if errors.Is(err, errNoRecord) {
+		return false, nil
 	}
+	return err == nil, err
 }

@@ -1,71 +1,80 @@
 package outbox
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
-
-	"github.com/sendproof/sendproof/confirm"
 )
 
-// Recheck reads the history once more for an entry, unless it is delivered or
-// provably sent nothing, and stores what it finds. It never sends or waits.
+// Recheck reads the history once more for an entry, and stores what it finds. It
+// never sends or waits. An entry that is delivered, forgotten or provably unsent
+// is returned as it is: a later read receipt comes through [Outbox.Follow].
 //
 // An unknown chat or ID is [receipt.ErrAbsent]. If only the storing fails, the
 // error comes with the Entry.
 func (o *Outbox) Recheck(ctx context.Context, chat, id string) (Entry, error) {
 	for {
-		e, err := load(ctx, o.store.DB(), id)
+		e, err := read(ctx, o, func(t tables) (record, error) { return t.byID(ctx, id) })
 		if err == nil && e.chat != chat {
-			err = errNoEntry
+			err = errNoRecord
 		}
 		if err != nil {
 			return Entry{Chat: chat, ID: id}, explain(err)
 		}
-		if r, err := o.recheck(ctx, e); !errors.Is(err, errStale) {
-			return e.entry(r), explain(err)
+		if e, err = o.recheck(ctx, e); !errors.Is(err, errStale) {
+			return e.entry(), explain(err)
 		}
 	}
 }
 
-// recheck returns a usable Result whatever the error.
-func (o *Outbox) recheck(ctx context.Context, e record) (confirm.Result, error) {
-	stored := e.result()
-	if stored.Status == confirm.Delivered || e.unsent() {
-		return stored, nil
+// recheck returns a usable record whatever the error.
+func (o *Outbox) recheck(ctx context.Context, e record) (record, error) {
+	if e.hasStatusForGood() {
+		return e, nil
 	}
-	if r := o.checker.Recheck(ctx, stored.Ticket); r.Reason != confirm.CheckStopped {
-		return o.settle(ctx, e, r)
+	r := o.checker.Recheck(ctx, e.result.Ticket)
+	found := openTicket(r.Ticket)
+	if !found.Stopped && !e.hasStored(found) {
+		saved, err := o.save(ctx, e, found, singleRead)
+		saved.result.Checks, saved.result.Waited = r.Checks, r.Waited
+		return saved, err
 	}
-	// A check that was cut short has nothing to store, but another may have had.
+
+	// This check has nothing to store, but another may have had.
 	ctx, cancel := outlive(ctx)
 	defer cancel()
-	now, err := first(ctx, o.store.DB(), nil, "WHERE e.seq = ?", e.seq)
-	if now == nil {
-		return stored, cmp.Or(err, errStale)
+	current, err := o.reload(ctx, e.seq)
+	if err != nil {
+		return e, err
 	}
-	return now.result(), nil
+	if current.revision == e.revision && !found.Stopped {
+		current.result = r
+	}
+	return current, nil
 }
 
-// Pending returns the unconfirmed entries, oldest first, for a host to pass to
-// [Outbox.Recheck] when it starts. It reads no history and sends nothing.
+// reload returns the record of an attempt as it is now, or errStale if it has gone.
+func (o *Outbox) reload(ctx context.Context, seq int64) (record, error) {
+	return read(ctx, o, func(t tables) (record, error) { return t.bySeq(ctx, seq) })
+}
+
+func (o *Outbox) readPage(ctx context.Context, query string, args ...any) ([]slot, error) {
+	return read(ctx, o, func(t tables) ([]slot, error) { return t.page(ctx, query, args...) })
+}
+
+// Pending returns the unconfirmed entries that are not forgotten, oldest first.
+// A host that does not [Outbox.Follow] passes them to [Outbox.Recheck] when it
+// starts. It reads no history and sends nothing.
 //
 // If some entries are damaged, it returns the others with the error.
 func (o *Outbox) Pending(ctx context.Context) ([]Entry, error) {
-	rows, err := o.store.DB().QueryContext(ctx, selectRecords+"WHERE e.settled IS NULL ORDER BY e.seq")
-	if err != nil {
-		return nil, explain(err)
-	}
-	defer rows.Close()
+	slots, err := o.readPage(ctx, selectPending)
 	var entries []Entry
-	var damage error
-	for rows.Next() {
-		if e, err := scanRecord(rows); err != nil {
-			damage = fmt.Errorf("row %d of sendproof_outbox: %w", e.seq, err)
+	for _, s := range slots {
+		if s.damage != nil {
+			err = s.damage
 		} else {
-			entries = append(entries, e.entry(e.result()))
+			entries = append(entries, s.entry())
 		}
 	}
-	return entries, explain(errors.Join(rows.Err(), damage))
+	return entries, explain(err)
 }

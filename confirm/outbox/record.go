@@ -1,97 +1,154 @@
 package outbox
 
 import (
+	"bytes"
 	"cmp"
-	"context"
 	"database/sql"
+	"encoding/json"
 	"errors"
+	"math"
+	"slices"
 	"time"
 
 	"github.com/sendproof/sendproof/confirm"
-	"github.com/sendproof/sendproof/internal/sqlite"
 	"github.com/sendproof/sendproof/internal/ticket"
 )
 
-// A record is an entry as it is stored. Its result is that of its ticket.
+// A record is an entry as it is stored: one attempt to send under an ID.
 type record struct {
 	seq      int64
+	change   int64
 	chat, id string
-	revision int64     // how many results have been stored
-	settled  time.Time // when it stopped being unconfirmed; zero while it is
-	ticket   *ticket.Contents
-	encoded  string // the ticket as it was read
+	revision int64     // how often it has been rewritten; 0 until it has a result
+	settled  time.Time // when its outcome last changed; zero if it never has
+
+	ticket    *ticket.Contents // of a forgotten entry, only the start
+	result    confirm.Result   // judged from the ticket, unless that is forgotten
+	forgotten bool
 }
 
-func seal(t *ticket.Contents) confirm.Ticket { return confirm.Ticket(ticket.Seal(t)) }
-func open(t confirm.Ticket) *ticket.Contents { return ticket.Open(ticket.Sealed(t)) }
+func sealTicket(t *ticket.Contents) confirm.Ticket { return confirm.Ticket(ticket.Seal(t)) }
+func openTicket(t confirm.Ticket) *ticket.Contents { return ticket.Open(ticket.Sealed(t)) }
 
-func (e record) result() confirm.Result { return seal(e.ticket).Result() }
+func judge(t *ticket.Contents) confirm.Result { return sealTicket(t).Result() }
+
+func (e record) entry() Entry {
+	return Entry{
+		Chat: e.chat, ID: e.id, To: e.ticket.To, Group: e.ticket.Group,
+		Started: e.ticket.Started, Result: e.result, Change: e.change,
+	}
+}
+
+func (e record) recipient() recipient { return recipientOf(e.ticket.To, e.ticket.Group) }
+
+func (e record) age(now time.Time) time.Duration { return now.Sub(e.ticket.Started) }
+
+func (e record) delivered() bool { return e.result.Status == confirm.Delivered }
 
 // unsent reports that the attempt provably sent nothing.
-func (e record) unsent() bool { return e.ticket.Unsent != "" }
+func (e record) unsent() bool { return e.result.SafeToRetry() }
 
-func (e record) entry(r confirm.Result) Entry {
-	return Entry{Chat: e.chat, ID: e.id, To: e.ticket.To, Group: e.ticket.Group, Started: e.ticket.Started, Result: r}
+// allowsAttempt reports that a retry of the ID calls the sender.
+func (e record) allowsAttempt() bool { return e.unsent() && !e.forgotten }
+
+// underWay reports that some call may still be making the attempt.
+func (e record) underWay(now time.Time) bool { return e.revision == 0 && e.age(now) < ticket.Late }
+
+// hasStatusForGood reports that no recheck can change the status.
+func (e record) hasStatusForGood() bool { return e.delivered() || e.unsent() || e.forgotten }
+
+// final reports that no check can change anything in the result.
+func (e record) final() bool {
+	if e.delivered() && !e.forgotten {
+		return !e.result.ReadAt.IsZero()
+	}
+	return e.hasStatusForGood()
 }
 
-const selectRecords = `
-	SELECT e.seq, (SELECT CAST(r.chat AS TEXT) FROM sendproof_receipts r WHERE r.id = e.id AND r.caller = e.caller),
-		e.id, e.revision, e.settled, e.ticket
-	FROM sendproof_outbox e `
+// withTicket returns the record with another ticket, and its result.
+func (e record) withTicket(t *ticket.Contents) record {
+	e.ticket, e.result = t, judge(t)
+	return e
+}
 
-func scanRecord(rows *sql.Rows) (e record, err error) {
-	var settled sql.Null[int64]
-	if rows.Scan(&e.seq, &e.chat, &e.id, &e.revision, &settled, &e.encoded) != nil {
-		// Scan's own error would quote the value.
-		return e, cmp.Or(rows.Err(), damaged(errors.New("it has a value of the wrong type, or no receipt")))
+// hasStored reports that a check which ends with t has nothing new to store.
+func (e record) hasStored(t *ticket.Contents) bool {
+	stored, errStored := e.ticket.Encode()
+	found, errFound := t.Encode()
+	return e.revision > 0 && cmp.Or(errStored, errFound) == nil && bytes.Equal(stored, found)
+}
+
+// sameNews reports whether two results say the same of the message. What they
+// say of the check, such as that its read was refused, does not count.
+func sameNews(a, b confirm.Result) bool {
+	return a.Status == b.Status && a.Reason == b.Reason && a.Service == b.Service && a.GUID == b.GUID &&
+		a.ErrorCode == b.ErrorCode && a.AfterError == b.AfterError && a.TimedOut == b.TimedOut &&
+		a.DeliveredAt.Equal(b.DeliveredAt) && a.ReadAt.Equal(b.ReadAt) && a.NoReceipt == b.NoReceipt &&
+		slices.Equal(a.Parts, b.Parts)
+}
+
+// nanos returns a time as it is stored. One that is out of range becomes the
+// nearest in range, so it still compares rightly.
+func nanos(t time.Time) int64 { return int64(t.Sub(time.Unix(0, 0))) }
+
+// noSeq is above every seq.
+const noSeq = math.MaxInt64
+
+// A slot is a row of the entries' table: a record, or damage in its place. Even
+// then it has its seq and change, by which to go on to the next.
+type slot struct {
+	record
+	damage error
+}
+
+func (s slot) entryOrDamage() (Entry, error) {
+	if s.damage != nil {
+		return Entry{}, s.damage
 	}
+	return s.entry(), nil
+}
+
+func scanSlot(rows *sql.Rows) (slot, error) {
+	var (
+		e          record
+		settled    sql.Null[int64]
+		started    int64
+		encoded    []byte
+		lastResult sql.Null[[]byte]
+	)
+	err := rows.Scan(&e.seq, &e.change, &e.chat, &e.id, &e.revision, &settled, &started, &encoded, &lastResult)
 	if settled.Valid {
 		e.settled = time.Unix(0, settled.V)
 	}
-	if e.ticket, err = ticket.Decode([]byte(e.encoded)); err != nil {
-		return e, damaged(err)
+	switch {
+	case err != nil: // which would quote the value
+		err = errors.New("it has a value of the wrong type, or no receipt")
+	case lastResult.Valid:
+		e, err = e.decodeForgotten(lastResult.V, time.Unix(0, started).UTC())
+	default:
+		e, err = e.decodeTicket(encoded)
 	}
-	if e.unsent() && (e.revision < 1 || !settled.Valid) {
-		return e, damaged(errors.New("it claims that nothing was sent, but has no result"))
+	if err != nil {
+		return slot{record{seq: e.seq, change: e.change}, damagedAt(e.seq, err)}, rows.Err()
+	}
+	return slot{record: e}, nil
+}
+
+func (e record) decodeTicket(encoded []byte) (record, error) {
+	t, err := ticket.Decode(encoded)
+	if err != nil {
+		return e, err
+	}
+	if e = e.withTicket(t); e.unsent() && (e.revision < 1 || e.settled.IsZero()) {
+		return e, errors.New("it claims that nothing was sent, but has no result")
 	}
 	return e, nil
 }
 
-// first returns the first record that a clause selects and wanted accepts, or nil.
-func first(ctx context.Context, q sqlite.Querier, wanted func(record) bool, clause string, args ...any) (*record, error) {
-	rows, err := q.QueryContext(ctx, selectRecords+clause, args...)
-	if err != nil {
-		return nil, err
+func (e record) decodeForgotten(lastResult []byte, started time.Time) (record, error) {
+	if json.Unmarshal(lastResult, &e.result) != nil || !slices.Contains(statuses, e.result.Status) {
+		return e, errors.New("it is forgotten, and has no last result")
 	}
-	defer rows.Close()
-	for rows.Next() {
-		e, err := scanRecord(rows)
-		if err != nil {
-			return nil, err
-		}
-		if wanted == nil || wanted(e) {
-			return &e, nil
-		}
-	}
-	return nil, rows.Err()
-}
-
-// load returns the record of an ID, or errNoEntry if the ID has never been sent.
-func load(ctx context.Context, q sqlite.Querier, id string) (record, error) {
-	// The receipt is looked for first, since it is committed with the entry:
-	// the other order could miss the one and then find the other.
-	var hasReceipt bool
-	err := q.QueryRowContext(ctx, "SELECT count(*) > 0 FROM sendproof_receipts WHERE id = ? AND method = ?", id, method).Scan(&hasReceipt)
-	if err != nil {
-		return record{}, err
-	}
-	switch e, err := first(ctx, q, nil, "WHERE e.id = ?", id); {
-	case err != nil:
-		return record{}, err
-	case e != nil:
-		return *e, nil
-	case hasReceipt:
-		return record{}, damaged(errors.New("only its receipt is left"))
-	}
-	return record{}, errNoEntry
+	e.ticket, e.forgotten = &ticket.Contents{Started: started}, true
+	return e, nil
 }

@@ -1,19 +1,19 @@
 package outbox
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
 	"time"
 
 	"github.com/sendproof/sendproof/confirm"
-	"github.com/sendproof/sendproof/internal/sqlite"
 	"github.com/sendproof/sendproof/internal/ticket"
 )
 
 const (
 	defaultGuard = 10 * time.Minute
-	maxDoubt     = 24 * time.Hour // how long an unconfirmed entry guards its message
+	maxDoubt     = 24 * time.Hour // how long a message that is not known to be out may yet go
 )
 
 // A RepeatError refuses a message whose text, or one of whose files, has
@@ -39,67 +39,130 @@ func (o *Outbox) CheckRepeat(ctx context.Context, m confirm.Message) error {
 	if err != nil {
 		return err
 	}
+	p := o.propose(ctx, t, Request{}, seqSet{})
 	for {
-		earlier, err := o.repeated(ctx, o.store.DB(), open(t))
-		if earlier == nil {
+		a, err := read(ctx, o, func(t tables) (admission, error) { return o.screen(ctx, t, p) })
+		if err != nil || a.kind == fresh {
 			return explain(err)
 		}
-		if err := o.refuseRepeat(ctx, *earlier); !errors.Is(err, errStale) {
+		if err := o.turnAway(ctx, a, p); !errors.Is(err, errStale) {
 			return err
 		}
 	}
 }
 
-func (o *Outbox) refuseRepeat(ctx context.Context, earlier record) error {
-	r, err := o.recheck(ctx, earlier)
-	if errors.Is(err, errStale) || r.SafeToRetry() {
+type seqSet map[int64]bool
+
+// A proposal is a message that is to be sent, unless it is a repeat.
+type proposal struct {
+	ticket    *ticket.Contents
+	names     []recipient    // of its recipient
+	repeats   string         // as in the Request
+	shown     confirm.Status // as in the Request
+	rechecked seqSet         // the records that this call has brought up to date
+}
+
+func (o *Outbox) propose(ctx context.Context, t confirm.Ticket, r Request, rechecked seqSet) proposal {
+	p := proposal{ticket: openTicket(t), repeats: r.Repeats, shown: r.Shown, rechecked: rechecked}
+	if o.guard >= 0 {
+		p.names, _ = o.namesOf(ctx, p.ticket) // an unreadable history stops no send
+	}
+	return p
+}
+
+// screen tells whether a proposal is fresh, a repeat, or undecided.
+func (o *Outbox) screen(ctx context.Context, t tables, p proposal) (admission, error) {
+	alike, err := t.latestOfEachPart(ctx, p)
+	if err != nil {
+		return admission{}, err
+	}
+	now := o.clock().Now()
+	for _, e := range alike {
+		if o.guards(e, now) {
+			if e.id != p.repeats {
+				return admission{repeat, e}, nil
+			}
+			break
+		}
+		if o.mayGuardAgain(e, now) && !p.rechecked[e.seq] {
+			return admission{undecided, e}, nil
+		}
+	}
+	return t.screenShown(ctx, p)
+}
+
+// screenShown holds a repeat back if its entry is not as the person saw it.
+func (t tables) screenShown(ctx context.Context, p proposal) (admission, error) {
+	if p.shown == "" {
+		return admission{kind: fresh}, nil
+	}
+	switch e, err := t.byID(ctx, p.repeats); {
+	case errors.Is(err, errNoRecord), e.unsent():
+		return admission{kind: fresh}, nil
+	case err != nil:
+		return admission{}, err
+	case !p.rechecked[e.seq]:
+		return admission{undecided, e}, nil
+	case e.result.Status != p.shown:
+		return admission{repeat, e}, nil
+	}
+	return admission{kind: fresh}, nil
+}
+
+// turnAway rechecks the record that keeps a proposal from being fresh. It returns
+// a RepeatError, or errStale if the proposal is to be screened again.
+func (o *Outbox) turnAway(ctx context.Context, a admission, p proposal) error {
+	earlier, err := o.recheck(ctx, a.record)
+	p.rechecked[a.seq] = true
+	switch {
+	case errors.Is(err, errStale), earlier.unsent():
 		return errStale
+	case a.kind == repeat:
+		return &RepeatError{earlier.entry()}
 	}
-	return &RepeatError{earlier.entry(r)}
+	return cmp.Or(explain(err), errStale)
 }
 
-// repeated returns the entry that stands in the way of t's message, or nil. For
-// each part only the latest entry counts.
-func (o *Outbox) repeated(ctx context.Context, q sqlite.Querier, t *ticket.Contents) (latest *record, err error) {
-	if o.guard < 0 {
-		return nil, nil
-	}
-	for _, p := range wholeParts(t) {
-		e, err := latestAlike(ctx, q, t, p, 0, func(e record) bool { return slices.Contains(e.ticket.Pieces, p) })
-		if err != nil {
-			return nil, err
+// latestOfEachPart returns, for the text and for each file, the latest record
+// with that part and recipient that may have gone out. The latest comes first.
+func (t tables) latestOfEachPart(ctx context.Context, p proposal) (records []record, err error) {
+	for _, piece := range p.ticket.Pieces {
+		if piece.IsHalf() {
+			continue
 		}
-		if e != nil && e.guards(o.clock().Now(), o.guard) && (latest == nil || e.seq > latest.seq) {
-			latest = e
+		var latest record
+		for _, name := range p.names {
+			e, err := t.findRecord(ctx, func(e record) bool {
+				return name.mayBe(e.recipient()) && slices.Contains(e.ticket.Pieces, piece)
+			}, selectAlike, name.pieceKey(piece))
+			if err != nil && !errors.Is(err, errNoRecord) {
+				return nil, err
+			}
+			latest = slices.MaxFunc([]record{latest, e}, compareSeq)
+		}
+		if latest.seq != 0 {
+			records = append(records, latest)
 		}
 	}
-	return latest, nil
+	slices.SortFunc(records, compareSeq)
+	slices.Reverse(records)
+	return records, nil
 }
 
-// wholeParts returns the text and the files, without the halves of a link.
-func wholeParts(t *ticket.Contents) (pieces []ticket.Piece) {
-	for _, part := range t.Parts() {
-		pieces = append(pieces, t.Pieces[part[0][0]])
+func compareSeq(a, b record) int { return cmp.Compare(a.seq, b.seq) }
+
+// guards reports whether the record's message still counts as recent.
+func (o *Outbox) guards(e record, now time.Time) bool {
+	switch {
+	case o.guard < 0, e.unsent():
+		return false
+	case e.result.Status == confirm.Unconfirmed && e.age(now) < max(maxDoubt, o.guard):
+		return true
 	}
-	return pieces
+	return now.Sub(e.settled) < o.guard
 }
 
-// guards reports whether the entry's message still counts as recent.
-func (e record) guards(now time.Time, guard time.Duration) bool {
-	if e.settled.IsZero() {
-		return now.Sub(e.ticket.Started) < max(maxDoubt, guard)
-	}
-	return now.Sub(e.settled) < guard
-}
-
-// recheckShown brings the entry that the person was shown up to date.
-func (o *Outbox) recheckShown(ctx context.Context, r Request) error {
-	if r.Shown == "" || ctx.Err() != nil {
-		return nil
-	}
-	shown, err := first(ctx, o.store.DB(), nil, "WHERE e.id = ?", r.Repeats)
-	if shown != nil {
-		_, err = o.recheck(ctx, *shown)
-	}
-	return explain(err)
+// mayGuardAgain reports a failed message that Messages may have retried since.
+func (o *Outbox) mayGuardAgain(e record, now time.Time) bool {
+	return o.guard >= 0 && e.result.Status == confirm.NotDelivered && e.age(now) < maxDoubt
 }

@@ -30,7 +30,8 @@ type Request struct {
 	Shown confirm.Status `json:"-"`
 
 	// Effect, if not nil, makes the host's own writes. They are committed with
-	// the entry, once for an ID. If it fails, nothing is stored or sent.
+	// the entry, once for an ID. If it fails, or deletes the entry as
+	// INSERT OR REPLACE on the chat would, nothing is stored or sent.
 	Effect func(*sql.Tx) error `json:"-"`
 }
 
@@ -39,14 +40,30 @@ func (r Request) LogValue() slog.Value {
 	return slog.GroupValue(slog.String("chat", r.Chat), slog.String("id", r.ID), slog.Any("message", r.Message))
 }
 
-// command does not use receipt.HashOf, which refuses some invalid messages:
-// the ID of those must be looked up too.
-func (r Request) command() receipt.Command {
+// These stand in place of a message's hash, and are the hash of no message.
+var (
+	forgottenHash = receipt.Hash(sha256.Sum256([]byte("forgotten")))
+	invalidHash   = receipt.Hash(sha256.Sum256([]byte("invalid")))
+)
+
+// hash is for a valid message, which is of bounded size.
+func (r Request) hash() receipt.Hash {
 	m, h := r.Message, sha256.New()
 	for _, field := range append([]string{m.To, m.Group, m.Service, m.Text}, m.Files...) {
 		fmt.Fprintf(h, "%d:%s", len(field), field)
 	}
-	return receipt.Command{Chat: r.Chat, Caller: r.Caller, ID: r.ID, Method: method, Hash: receipt.Hash(h.Sum(nil))}
+	return receipt.Hash(h.Sum(nil))
+}
+
+func (r Request) command(hash receipt.Hash) receipt.Command {
+	return receipt.Command{Chat: r.Chat, Caller: r.Caller, ID: r.ID, Method: method, Hash: hash}
+}
+
+// retriesForgotten reports whether first is the receipt of a forgotten entry
+// with the request's chat and ID. Any message then counts as a retry of it.
+func (r Request) retriesForgotten(first receipt.Receipt) bool {
+	c := first.Command
+	return c.Hash == forgottenHash && c.Chat == r.Chat && c.Method == method
 }
 
 // refused returns the Entry of a request that has none in the store.

@@ -15,40 +15,40 @@ import (
 // Send sends a message and checks it, unless its ID has an entry. Then it
 // returns that entry with Replayed, checked again, or [receipt.ErrConflict] if
 // the entry is of another message or chat. Only an entry that provably sent
-// nothing is attempted again. A new ID for a recent message is a [*RepeatError].
+// nothing, and is not forgotten, is attempted again. A new ID for a recent
+// message is a [*RepeatError].
 //
 // An error means that this call sent nothing. An earlier one may have: it is
 // the Entry's Result that says whether a retry is safe. Once the message may be
 // out there is no error, even if the context ends or the store fails.
 func (o *Outbox) Send(ctx context.Context, r Request) (Entry, error) {
+	rechecked := seqSet{}
 	for {
-		if entry, err := o.try(ctx, r); !errors.Is(err, errStale) {
+		if entry, err := o.sendUnlessStale(ctx, r, rechecked); !errors.Is(err, errStale) {
 			return entry, err
 		}
 	}
 }
 
-func (o *Outbox) try(ctx context.Context, r Request) (Entry, error) {
+func (o *Outbox) sendUnlessStale(ctx context.Context, r Request, rechecked seqSet) (Entry, error) {
 	t, err := o.checker.Begin(ctx, r.Message)
 	if errors.Is(err, confirm.ErrNotSent) {
 		return o.giveUp(ctx, r, ticket.NotSent, err)
 	} else if err != nil {
 		return o.giveUp(ctx, r, ticket.Cancelled, err)
 	}
-	if err := o.recheckShown(ctx, r); err != nil {
-		return r.refused(confirm.Result{}), err
-	}
-	switch as, e, err := o.admit(ctx, r, open(t)); {
+	p := o.propose(ctx, t, r, rechecked)
+	switch a, err := o.admit(ctx, r, p); {
 	case err != nil && ctx.Err() != nil:
 		return o.giveUp(ctx, r, ticket.Cancelled, cancelled(ctx))
 	case err != nil:
 		return r.refused(confirm.Result{}), err
-	case as == retry:
-		return o.replay(ctx, e)
-	case as == repeat:
-		return r.refused(confirm.Result{}), o.refuseRepeat(ctx, e)
+	case a.kind == fresh:
+		return o.attempt(ctx, a.record, t, r.Message)
+	case a.kind == retry:
+		return o.replay(ctx, a.record)
 	default:
-		return o.attempt(ctx, e, t, r.Message)
+		return r.refused(confirm.Result{}), o.turnAway(ctx, a, p)
 	}
 }
 
@@ -61,20 +61,27 @@ func cancelled(ctx context.Context) error {
 func (o *Outbox) giveUp(ctx context.Context, r Request, why ticket.Unsent, cause error) (Entry, error) {
 	ctx, cancel := outlive(ctx)
 	defer cancel()
-	var e record
-	_, err := o.store.Lookup(ctx, r.command())
-	if err == nil || errors.Is(err, receipt.ErrAbsent) {
-		e, err = load(ctx, o.store.DB(), r.ID)
-	}
-	switch {
-	case errors.Is(err, errNoEntry), err == nil && e.unsent():
-		return r.refused(seal(&ticket.Contents{Unsent: why}).Result()), cause
+	switch e, err := o.lookUp(ctx, r); {
+	case errors.Is(err, errNoRecord), e.allowsAttempt():
+		return r.refused(judge(&ticket.Contents{Unsent: why})), cause
 	case err != nil:
 		return r.refused(confirm.Result{}), explain(err)
+	default:
+		return replayed(e), nil
 	}
-	entry := e.entry(e.result())
-	entry.Replayed = true
-	return entry, nil
+}
+
+// lookUp returns the record that a request retries, and takes no lock.
+func (o *Outbox) lookUp(ctx context.Context, r Request) (record, error) {
+	hash := invalidHash // an invalid message is in no entry, and may be too large to hash
+	if _, err := confirm.NewTicket(r.Message, 0, o.clock().Now()); err == nil {
+		hash = r.hash()
+	}
+	first, err := o.store.Lookup(ctx, r.command(hash))
+	if err != nil && !errors.Is(err, receipt.ErrAbsent) && !r.retriesForgotten(first) {
+		return record{}, err
+	}
+	return read(ctx, o, func(t tables) (record, error) { return t.byID(ctx, r.ID) })
 }
 
 // attempt calls the sender for an entry that has just been committed.
@@ -84,32 +91,39 @@ func (o *Outbox) attempt(ctx context.Context, e record, t confirm.Ticket, m conf
 	checker.Logger = nil
 
 	var r confirm.Result
+	var found *ticket.Contents
 	var refusal error
 	if ctx.Err() != nil {
-		r, refusal = seal(&ticket.Contents{Unsent: ticket.Cancelled}).Result(), cancelled(ctx)
+		found, refusal = e.ticket.AsUnsent(ticket.Cancelled), cancelled(ctx)
 	} else if r = checker.Await(ctx, t, o.send(ctx, m)); r.SafeToRetry() {
-		refusal = r.SendErr
+		found, refusal = e.ticket.AsUnsent(ticket.NotSent), r.SendErr
+	} else {
+		found = openTicket(r.Ticket)
 	}
 
-	kept, err := o.settle(ctx, e, r)
-	kept.Checks, kept.Waited, kept.SendErr = r.Checks, r.Waited, r.SendErr
+	e, err := o.save(ctx, e, found, attemptsOwn)
+	e.result.Checks, e.result.Waited, e.result.SendErr = r.Checks, r.Waited, r.SendErr
 	if logger := o.checker.Logger; logger != nil {
-		logger.LogAttrs(ctx, slog.LevelInfo, "send checked", append(kept.LogValue().Group(), slog.Bool("stored", err == nil))...)
+		logger.LogAttrs(ctx, slog.LevelInfo, "send checked", append(e.result.LogValue().Group(), slog.Bool("stored", err == nil))...)
 	}
-	return e.entry(kept), refusal
+	return e.entry(), refusal
 }
 
-// replay answers a retry. An attempt without a result may still be under way
-// in another call, so it is given one window to get there.
+// replay answers a retry. An attempt that may be under way in another call is
+// given one window to get a result.
 func (o *Outbox) replay(ctx context.Context, e record) (Entry, error) {
-	if e.revision == 0 && o.clock().Now().Sub(e.ticket.Started) < ticket.Late {
+	if e.underWay(o.clock().Now()) {
 		_ = o.clock().Sleep(ctx, cmp.Or(o.checker.Window, confirm.DefaultWindow)) // the recheck minds the context
 	}
-	r, err := o.recheck(ctx, e)
-	if errors.Is(err, errStale) || r.SafeToRetry() {
+	e, err := o.recheck(ctx, e)
+	if errors.Is(err, errStale) || e.allowsAttempt() {
 		return Entry{}, errStale
 	}
-	entry := e.entry(r)
+	return replayed(e), nil
+}
+
+func replayed(e record) Entry {
+	entry := e.entry()
 	entry.Replayed = true
-	return entry, nil
+	return entry
 }

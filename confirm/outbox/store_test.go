@@ -54,7 +54,7 @@ func TestNewRefuses(t *testing.T) {
 	expect("no history", h.store, &confirm.Checker{}, h.Send)
 	expect("no sender", h.store, h.Checker, nil)
 	expect("_pragma=synchronous(FULL)", h.hostStore("_pragma=synchronous(NORMAL)"), h.Checker, h.Send)
-	h.sql("UPDATE sendproof_formats SET version = 2 WHERE component = 'outbox'")
+	h.sql("UPDATE sendproof_formats SET version = version + 1 WHERE component = 'outbox'")
 	expect("newer format", h.store, h.Checker, h.Send)
 	h.sql("DELETE FROM sendproof_formats WHERE component = 'outbox'; PRAGMA user_version = 2")
 	expect("read-only", h.hostStore(""), h.Checker, h.Send)
@@ -71,7 +71,7 @@ func TestTroubleBeforeTheSend(t *testing.T) {
 		{"no longer durable", func(h *host) { h.sql("PRAGMA synchronous = NORMAL") }, "other", "synchronous(FULL)"},
 		{"opened read-only", func(h *host) { h.use(h.hostStore("mode=ro"), outbox.Options{}) }, "read-only", "permissions"},
 		{"a newer host", func(h *host) { h.sql("PRAGMA user_version = 2") }, "read-only", "update this program"},
-		{"a newer outbox", func(h *host) { h.sql("UPDATE sendproof_formats SET version = 2 WHERE component = 'outbox'") }, "read-only", "update this program"},
+		{"a newer outbox", func(h *host) { h.sql("UPDATE sendproof_formats SET version = version + 1 WHERE component = 'outbox'") }, "read-only", "update this program"},
 		{"a lost table", func(h *host) {
 			h.sql("DROP TABLE sendproof_outbox_pieces")
 			h.start(outbox.Options{})

@@ -1,0 +1,144 @@
+package outbox
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/sendproof/sendproof/confirm"
+	"github.com/sendproof/sendproof/internal/sqlite"
+)
+
+// Forget erases the recipient and the digests of the entries that f selects, and
+// the hash of the message in their receipts. It returns how many it erased, also
+// with an error. It skips an entry that still guards against a repeat, or whose
+// attempt may be under way: forget that one later.
+//
+// A forgotten entry keeps its ID and its last result. A retry under that ID sends
+// nothing and gets that result, whatever the message. The entry is not pending,
+// and is never rechecked.
+//
+// An empty filter is [receipt.ErrInvalid]. A To that matches two different
+// numbers is [confirm.ErrAmbiguousRecipient], and erases nothing.
+//
+// In a store from [receipt.Open], Forget then rewrites the file, so that no old
+// copy is left in it. If a reader prevents that, the error says so: call Forget
+// again. The package's README says what remains.
+func (o *Outbox) Forget(ctx context.Context, f Filter) (int, error) {
+	n, err := o.forget(ctx, f)
+	return n, explain(err)
+}
+
+func (o *Outbox) forget(ctx context.Context, f Filter) (erased int, err error) {
+	if f.selectsAll() {
+		return 0, invalid("the filter is empty: set a field, such as Until to the present time for all entries")
+	}
+	if o.store.ReadOnly() {
+		return 0, errReadOnly
+	}
+	c, err := o.chooseToForget(ctx, f)
+	if err != nil {
+		return 0, err
+	}
+	// Short transactions let sends go on meanwhile.
+	for batch := range slices.Chunk(c.seqs, pageSize) {
+		n, err := o.erase(ctx, batch)
+		if erased += n; err != nil {
+			return erased, err
+		}
+	}
+	return erased, errors.Join(o.scrub(ctx), c.damage)
+}
+
+// A choice is the entries that a call of Forget is about.
+type choice struct {
+	seqs   []int64
+	damage error // of an entry that was selected, and cannot be forgotten
+}
+
+func (o *Outbox) chooseToForget(ctx context.Context, f Filter) (c choice, err error) {
+	var people []recipient
+	for s, err := range o.selected(ctx, f) {
+		if err != nil {
+			return choice{}, err
+		}
+		if s.damage != nil || s.forgotten {
+			c.damage = cmp.Or(c.damage, s.damage)
+			continue
+		}
+		if to := s.recipient(); f.To != "" && !slices.Contains(people, to) {
+			if slices.ContainsFunc(people, func(other recipient) bool { return !to.mayBe(other) }) {
+				return choice{}, fmt.Errorf("nothing was forgotten: %w", confirm.ErrAmbiguousRecipient)
+			}
+			people = append(people, to)
+		}
+		if o.mayGuardAgain(s.record, o.clock().Now()) {
+			if _, err := o.recheck(ctx, s.record); err != nil && !errors.Is(err, errStale) {
+				return choice{}, err
+			}
+		}
+		c.seqs = append(c.seqs, s.seq)
+	}
+	return c, nil
+}
+
+// erase forgets those of some entries that may be forgotten now.
+func (o *Outbox) erase(ctx context.Context, seqs []int64) (erased int, err error) {
+	if err := ctx.Err(); err != nil {
+		return 0, err
+	}
+	err = o.write(ctx, func(ctx context.Context, t tables) error {
+		if err := o.checkWritable(ctx, t); err != nil {
+			return err
+		}
+		now := o.clock().Now()
+		for _, seq := range seqs {
+			e, err := t.bySeq(ctx, seq)
+			if errors.Is(err, errStale) || err == nil && (e.forgotten || e.underWay(now) || o.guards(e, now)) {
+				continue
+			}
+			if err == nil {
+				err = t.forget(ctx, e)
+			}
+			if err != nil {
+				return err
+			}
+			erased++
+		}
+		return nil
+	})
+	if err != nil {
+		return 0, err
+	}
+	return erased, nil
+}
+
+func (t tables) forget(ctx context.Context, e record) error {
+	lastResult, err := e.result.MarshalJSON()
+	if err != nil {
+		return err
+	}
+	if err := t.exec(ctx, forgetEntry, string(lastResult), e.seq); err != nil {
+		return err
+	}
+	if err := t.exec(ctx, deletePieces, e.seq); err != nil {
+		return err
+	}
+	return t.exec(ctx, forgetHash, forgottenHash[:], e.id, method)
+}
+
+// scrub leaves a host's own database alone: only the host knows what it can bear.
+func (o *Outbox) scrub(ctx context.Context) error {
+	if !o.db.Own {
+		return nil
+	}
+	switch err := o.db.Scrub(ctx); {
+	case errors.Is(err, sqlite.ErrLogInUse):
+		return fmt.Errorf("the entries are forgotten, but %w, so it holds old copies: call Forget again when that reader has ended", err)
+	case err != nil:
+		return fmt.Errorf("the entries are forgotten, but the file may hold old copies until Forget is called again: %w", err)
+	}
+	return nil
+}

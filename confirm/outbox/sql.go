@@ -1,0 +1,155 @@
+package outbox
+
+import (
+	"encoding/json"
+	"strings"
+)
+
+// This file has all of the package's SQL. The README describes the columns.
+
+// A seq is never used twice, so it names one attempt, and orders them.
+const createFormat1 = `
+CREATE TABLE IF NOT EXISTS sendproof_outbox (
+	seq      INTEGER PRIMARY KEY AUTOINCREMENT,
+	id       TEXT NOT NULL UNIQUE,
+	caller   TEXT NOT NULL,
+	revision INTEGER NOT NULL,
+	settled  INTEGER,
+	ticket   TEXT NOT NULL,
+	FOREIGN KEY (id, caller) REFERENCES sendproof_receipts (id, caller) ON DELETE CASCADE
+);
+CREATE INDEX IF NOT EXISTS sendproof_outbox_pending ON sendproof_outbox (seq) WHERE settled IS NULL;
+
+CREATE TABLE IF NOT EXISTS sendproof_outbox_pieces (
+	entry INTEGER NOT NULL REFERENCES sendproof_outbox ON DELETE CASCADE,
+	key   BLOB NOT NULL,
+	PRIMARY KEY (entry, key)
+) WITHOUT ROWID;
+CREATE INDEX IF NOT EXISTS sendproof_outbox_pieces_by_key ON sendproof_outbox_pieces (key, entry);
+
+CREATE TABLE IF NOT EXISTS sendproof_outbox_rows (
+	entry INTEGER NOT NULL REFERENCES sendproof_outbox ON DELETE CASCADE,
+	name  TEXT NOT NULL UNIQUE,
+	PRIMARY KEY (entry, name)
+) WITHOUT ROWID`
+
+// Format 2 is made in three moves: new columns, their values from each ticket,
+// and the indexes. The highest change has a table, since its entry may be deleted.
+const (
+	beginFormat2 = `
+ALTER TABLE sendproof_outbox ADD change    INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE sendproof_outbox ADD chat      TEXT;
+ALTER TABLE sendproof_outbox ADD recipient BLOB;
+ALTER TABLE sendproof_outbox ADD started   INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE sendproof_outbox ADD status    TEXT NOT NULL DEFAULT 'unconfirmed';
+ALTER TABLE sendproof_outbox ADD final     INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE sendproof_outbox ADD forgotten TEXT;
+ALTER TABLE sendproof_outbox_pieces ADD started INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE sendproof_outbox_pieces ADD half    INTEGER NOT NULL DEFAULT 0;
+DROP INDEX IF EXISTS sendproof_outbox_pending;
+DROP INDEX IF EXISTS sendproof_outbox_pieces_by_key;
+UPDATE sendproof_outbox AS e SET change = seq, chat = ` + chatOfReceipt + `;
+CREATE TABLE sendproof_outbox_changes (last INTEGER NOT NULL);
+INSERT INTO sendproof_outbox_changes (rowid, last) SELECT 1, ifnull(max(seq), 0) FROM sendproof_outbox`
+
+	fillEntry = `UPDATE sendproof_outbox SET recipient = ?, started = ?, status = ?, final = ? WHERE seq = ?`
+	fillHalf  = `UPDATE sendproof_outbox_pieces SET half = 1 WHERE entry = ? AND key = ?`
+
+	endFormat2 = `
+DELETE FROM sendproof_outbox_pieces WHERE entry IN (SELECT seq FROM sendproof_outbox WHERE status IN ('not_sent', 'cancelled'));
+UPDATE sendproof_outbox_pieces SET started = ifnull((SELECT e.started FROM sendproof_outbox e WHERE e.seq = entry), 0);
+CREATE INDEX sendproof_outbox_by_change      ON sendproof_outbox (change);
+CREATE INDEX sendproof_outbox_by_chat        ON sendproof_outbox (chat);
+CREATE INDEX sendproof_outbox_by_recipient   ON sendproof_outbox (recipient);
+CREATE INDEX sendproof_outbox_by_status      ON sendproof_outbox (status);
+CREATE INDEX sendproof_outbox_open           ON sendproof_outbox (started) WHERE NOT final;
+CREATE INDEX sendproof_outbox_pieces_by_key  ON sendproof_outbox_pieces (key, entry) WHERE half IS NOT 1;
+CREATE INDEX sendproof_outbox_pieces_by_time ON sendproof_outbox_pieces (key, started, half)`
+)
+
+// format1AsFormat2 goes before each query on a read-only store that cannot be
+// migrated. It serves all but List and Follow.
+const format1AsFormat2 = `
+WITH sendproof_outbox AS NOT MATERIALIZED (
+	SELECT *, seq AS change, 0 AS started, iif(settled IS NULL, 'unconfirmed', '') AS status, NULL AS forgotten
+	FROM main.sendproof_outbox
+), sendproof_outbox_pieces AS NOT MATERIALIZED (
+	SELECT *, NULL AS half,
+		(SELECT 1000000000 * strftime('%s', json_extract(ticket, '$.started')) FROM main.sendproof_outbox WHERE seq = entry) AS started
+	FROM main.sendproof_outbox_pieces
+) `
+
+// Queries for records.
+const (
+	chatOfReceipt = `(SELECT CAST(r.chat AS TEXT) FROM sendproof_receipts r WHERE r.id = e.id AND r.caller = e.caller)`
+	recordColumns = `e.seq, e.change, ` + chatOfReceipt + `, e.id, e.revision, e.settled, e.started, e.ticket, e.forgotten`
+	selectRecords = `SELECT ` + recordColumns + ` FROM sendproof_outbox e `
+	selectByPiece = `SELECT ` + recordColumns + ` FROM sendproof_outbox_pieces p CROSS JOIN sendproof_outbox e ON e.seq = p.entry `
+
+	selectByID    = selectRecords + `WHERE e.id = ?`
+	selectBySeq   = selectRecords + `WHERE e.seq = ?`
+	selectAfter   = selectRecords + `WHERE e.seq > ? ORDER BY e.seq LIMIT ?`
+	selectPending = selectRecords + `WHERE e.status = 'unconfirmed' AND e.forgotten IS NULL ORDER BY e.seq`
+	selectChanged = selectRecords + `WHERE e.change > ? AND e.change <= ? ORDER BY e.change LIMIT ?`
+
+	// The entries that have a whole part with a key, latest first.
+	selectAlike = selectByPiece + `WHERE p.key = ? AND p.half IS NOT 1 ORDER BY p.entry DESC`
+
+	// The entries that have a piece with a key (?1) and began in a span (?2, ?3).
+	// Of those before a seq (?4) it takes only halves, unless ?5 says all.
+	selectRivals = selectByPiece + `WHERE p.key = ?1 AND p.started BETWEEN ?2 AND ?3
+		AND p.entry != ?4 AND (p.entry > ?4 OR p.half IS NOT 0 OR ?5)`
+)
+
+// selectPage returns the query for the newest records below a seq that a
+// selection may have.
+func selectPage(s selection, below int64) (query string, args []any) {
+	conditions, args := []string{"e.seq < ?"}, []any{below}
+	where := func(condition string, arg any) {
+		conditions, args = append(conditions, condition), append(args, arg)
+	}
+	if s.Chat != "" {
+		where("e.chat = ?", s.Chat)
+	}
+	if s.recipient != (recipient{}) {
+		where("e.recipient = ?", s.recipient.key())
+	}
+	if len(s.Status) > 0 {
+		statuses, _ := json.Marshal(s.Status) //nolint:errchkjson // strings cannot fail
+		where("e.status IN (SELECT value FROM json_each(?))", string(statuses))
+	}
+	if !s.Until.IsZero() {
+		where("e.started < ?", nanos(s.Until))
+	}
+	return selectRecords + "WHERE " + strings.Join(conditions, " AND ") + " ORDER BY e.seq DESC LIMIT ?", append(args, pageSize)
+}
+
+// Other queries.
+const (
+	selectSynchronous = `PRAGMA synchronous`
+	selectHasReceipt  = `SELECT count(*) > 0 FROM sendproof_receipts WHERE id = ? AND method = ?`
+	selectHasEntry    = `SELECT count(*) > 0 FROM sendproof_outbox WHERE seq = ?`
+	selectHasOwner    = `SELECT count(*) > 0 FROM sendproof_outbox_rows WHERE name = ? AND entry != ?`
+	selectOpenSince   = `SELECT seq FROM sendproof_outbox WHERE NOT final AND started > ? ORDER BY started`
+
+	// The highest change, and the start of the newest entry that is not final.
+	selectLatest = `SELECT last, (SELECT ifnull(max(started), 0) FROM sendproof_outbox WHERE NOT final) FROM sendproof_outbox_changes`
+)
+
+// Writes.
+const (
+	takeChange  = `UPDATE sendproof_outbox_changes SET last = last + 1 RETURNING last`
+	insertEntry = `
+		INSERT INTO sendproof_outbox (id, caller, chat, revision, ticket, change, recipient, started)
+		SELECT id, caller, CAST(chat AS TEXT), 0, ?, ?, ?, ? FROM sendproof_receipts WHERE id = ? AND method = ? RETURNING seq`
+	insertPiece = `INSERT INTO sendproof_outbox_pieces (entry, key, started, half) VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING`
+	insertRow   = `INSERT INTO sendproof_outbox_rows (entry, name) VALUES (?, ?) ON CONFLICT DO NOTHING`
+	updateEntry = `UPDATE sendproof_outbox SET revision = ?, settled = ?, ticket = ?, change = ?, status = ?, final = ? WHERE seq = ?`
+
+	deleteEntry  = `DELETE FROM sendproof_outbox WHERE seq = ?`
+	deletePieces = `DELETE FROM sendproof_outbox_pieces WHERE entry = ?`
+	deleteRows   = `DELETE FROM sendproof_outbox_rows WHERE entry = ?`
+
+	forgetEntry = `UPDATE sendproof_outbox SET revision = revision + 1, ticket = '', recipient = NULL, final = 1, forgotten = ? WHERE seq = ?`
+	forgetHash  = `UPDATE sendproof_receipts SET hash = ? WHERE id = ? AND method = ?`
+)

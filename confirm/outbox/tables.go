@@ -1,0 +1,185 @@
+package outbox
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+
+	"github.com/sendproof/sendproof/internal/sqlite"
+)
+
+// pageSize is how many records a long walk reads at a time.
+const pageSize = 64
+
+// tables runs the statements of sql.go, on the pool or in a transaction.
+type tables struct {
+	conn interface {
+		sqlite.Querier
+		ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error)
+	}
+	unmigrated bool // the store is read-only, and in format 1
+}
+
+// read runs f outside any transaction, when its turn has come.
+func read[T any](ctx context.Context, o *Outbox, f func(tables) (T, error)) (v T, err error) {
+	err = o.db.Read(ctx, func() error {
+		v, err = f(tables{o.db, o.unmigrated})
+		return err
+	})
+	return v, err
+}
+
+// write runs f in a transaction, when its turn has come, and commits unless f
+// fails. It does not lock a read-only store, in which f can still read.
+//
+// It outlives ctx, so that what has been found out is not lost.
+func (o *Outbox) write(ctx context.Context, f func(context.Context, tables) error) error {
+	return o.db.Write(context.WithoutCancel(ctx), func() error {
+		ctx, cancel := outlive(ctx)
+		defer cancel()
+		tx, err := o.beginWrite(ctx)
+		if err != nil {
+			return err
+		}
+		defer tx.Rollback()
+		if err := f(ctx, tables{tx, o.unmigrated}); err != nil {
+			return err
+		}
+		return tx.Commit()
+	})
+}
+
+func (o *Outbox) beginWrite(ctx context.Context) (*sql.Tx, error) {
+	if o.store.ReadOnly() {
+		return o.db.BeginTx(ctx, &sql.TxOptions{ReadOnly: true})
+	}
+	return sqlite.BeginImmediate(ctx, o.db.DB)
+}
+
+func (t tables) exec(ctx context.Context, query string, args ...any) error {
+	_, err := t.conn.ExecContext(ctx, query, args...)
+	return err
+}
+
+func (t tables) ask(ctx context.Context, query string, args ...any) (yes bool, err error) {
+	err = t.conn.QueryRowContext(ctx, query, args...).Scan(&yes)
+	return yes, err
+}
+
+func (t tables) queryRecords(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
+	if t.unmigrated {
+		query = format1AsFormat2 + query
+	}
+	return t.conn.QueryContext(ctx, query, args...)
+}
+
+// page returns all that a query for records selects.
+func (t tables) page(ctx context.Context, query string, args ...any) ([]slot, error) {
+	rows, err := t.queryRecords(ctx, query, args...)
+	return sqlite.Collect(rows, err, scanSlot)
+}
+
+// findRecord returns the first record that a query selects and wanted accepts.
+// If there is none, the error is errNoRecord.
+func (t tables) findRecord(ctx context.Context, wanted func(record) bool, query string, args ...any) (record, error) {
+	rows, err := t.queryRecords(ctx, query, args...)
+	if err != nil {
+		return record{}, err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		s, err := scanSlot(rows)
+		if err != nil || s.damage != nil {
+			return record{}, errors.Join(err, s.damage)
+		}
+		if wanted(s.record) {
+			return s.record, nil
+		}
+	}
+	if err := rows.Err(); err != nil {
+		return record{}, err
+	}
+	return record{}, errNoRecord
+}
+
+func anyRecord(record) bool { return true }
+
+// bySeq returns the record of an attempt as it is now, or errStale if it has gone.
+func (t tables) bySeq(ctx context.Context, seq int64) (record, error) {
+	e, err := t.findRecord(ctx, anyRecord, selectBySeq, seq)
+	if errors.Is(err, errNoRecord) {
+		err = errStale
+	}
+	return e, err
+}
+
+// byID returns the record of an ID, or errNoRecord if the ID has never been sent.
+func (t tables) byID(ctx context.Context, id string) (record, error) {
+	// The receipt is looked for first, since it is committed with the entry:
+	// the other order could miss the entry and then find the receipt.
+	hasReceipt, err := t.ask(ctx, selectHasReceipt, id, method)
+	if err != nil {
+		return record{}, err
+	}
+	e, err := t.findRecord(ctx, anyRecord, selectByID, id)
+	if errors.Is(err, errNoRecord) && hasReceipt {
+		err = damaged(errors.New("only its receipt is left"))
+	}
+	return e, err
+}
+
+func (t tables) nextChange(ctx context.Context) (change int64, err error) {
+	err = t.conn.QueryRowContext(ctx, takeChange).Scan(&change)
+	if errors.Is(err, sql.ErrNoRows) {
+		err = errNoChanges
+	}
+	return change, err
+}
+
+// insert adds the record of an attempt that is about to be made, and returns it
+// with its seq and change.
+func (t tables) insert(ctx context.Context, e record) (record, error) {
+	encoded, err := e.ticket.Encode()
+	if err != nil {
+		return record{}, err
+	}
+	if e.change, err = t.nextChange(ctx); err != nil {
+		return record{}, err
+	}
+	to, started := e.recipient(), nanos(e.ticket.Started)
+	err = t.conn.QueryRowContext(ctx, insertEntry, string(encoded), e.change, to.key(), started, e.id, method).Scan(&e.seq)
+	if sqlite.ClassOf(err) == sqlite.Constraint {
+		return record{}, damaged(errors.New("it has lost its receipt"))
+	}
+	for _, p := range e.ticket.Pieces {
+		if err == nil {
+			err = t.exec(ctx, insertPiece, e.seq, to.pieceKey(p), started, p.IsHalf())
+		}
+	}
+	return e, err
+}
+
+// update rewrites a record, which from then on owns the rows of its ticket.
+func (t tables) update(ctx context.Context, e record) error {
+	encoded, err := e.ticket.Encode()
+	if err != nil {
+		return err
+	}
+	settled := sql.Null[int64]{V: nanos(e.settled), Valid: !e.settled.IsZero()}
+	err = t.exec(ctx, updateEntry, e.revision, settled, string(encoded), e.change, string(e.result.Status), e.final(), e.seq)
+	if err != nil {
+		return err
+	}
+	if e.unsent() { // it is nobody's rival, and no message repeats it
+		if err := t.exec(ctx, deleteRows, e.seq); err != nil {
+			return err
+		}
+		return t.exec(ctx, deletePieces, e.seq)
+	}
+	for _, r := range e.ticket.Rows {
+		if err := t.exec(ctx, insertRow, e.seq, r.Name()); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -4,21 +4,37 @@ import (
 	"fmt"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // markerOpen is itself revealed, so that text cannot pose as a marker.
 const markerOpen = '⟨'
 
 // Reveal spells out each character of s that a person could not see, or that
-// could disturb the rest, as a marker like ⟨U+200B⟩. With multiline, newlines
-// and tabs stay.
+// could disturb the rest, as a marker like ⟨U+200B⟩. An emoji keeps its own
+// selectors, joiners and tags. With multiline, newlines and tabs stay.
 func Reveal(s string, multiline bool) string {
 	var b strings.Builder
-	for _, r := range s {
-		if needsMarker(r) && !(multiline && (r == '\n' || r == '\t')) {
-			b.WriteString(markerFor(r))
-		} else {
+	compounds := compound.FindAllStringIndex(s, -1)
+	for i, r := range s {
+		if len(compounds) > 0 && i >= compounds[0][1] {
+			compounds = compounds[1:]
+		}
+		var stays bool
+		switch {
+		case !needsMarker(r):
+			stays = true
+		case r == '\n' || r == '\t':
+			stays = multiline
+		case unicode.Is(unicode.Variation_Selector, r):
+			stays = isOwnSelector(s[:i], r, s[i+utf8.RuneLen(r):])
+		default:
+			stays = len(compounds) > 0 && i >= compounds[0][0]
+		}
+		if stays {
 			b.WriteRune(r)
+		} else {
+			b.WriteString(markerFor(r))
 		}
 	}
 	return b.String()

@@ -11,13 +11,13 @@ import (
 func (b *Broker) ask(ctx context.Context, r request) (*Card, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if err := b.checkNew(ctx, r); err != nil || !b.needsCard(r) {
+	if err := b.checkNewLocked(ctx, r); err != nil || !b.needsCardLocked(r) {
 		return nil, err
 	}
 	if err := r.action.checkSize(); err != nil {
 		return nil, err
 	}
-	p, err := b.park(ctx, r)
+	p, err := b.parkLocked(ctx, r)
 	if err != nil {
 		return nil, err
 	}
@@ -28,20 +28,20 @@ func (b *Broker) ask(ctx context.Context, r request) (*Card, error) {
 func (b *Broker) admit(ctx context.Context, r request) error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if !b.needsCard(r) {
+	if !b.needsCardLocked(r) {
 		if err := b.checkLive(ctx); err != nil {
 			return err
 		}
-		return b.dispatch(insertCall(r, Dispatched, b.now())) // which finds a used ID without a read
+		return b.dispatchLocked(insertCall(r, Dispatched, b.now())) // which finds a used ID without a read
 	}
-	if err := cmp.Or(b.checkNew(ctx, r), r.action.checkSize(), b.canWait(ctx, r.chat)); err != nil {
+	if err := cmp.Or(b.checkNewLocked(ctx, r), r.action.checkSize(), b.checkCanWaitLocked(ctx, r.chat)); err != nil {
 		return err
 	}
-	p, err := b.park(ctx, r)
+	p, err := b.parkLocked(ctx, r)
 	if err != nil {
 		return err
 	}
-	return b.await(ctx, p)
+	return b.awaitLocked(ctx, p)
 }
 
 // redeem dispatches the call behind c.Card, which r must repeat, and returns its
@@ -55,28 +55,28 @@ func (b *Broker) redeem(ctx context.Context, c Call, r request, refused error) (
 	case p == nil || p.waiter != nil:
 		return "", notPending
 	case !b.now().Before(p.card.Expires):
-		b.expire(p)
+		b.expireLocked(p)
 		return "", notPending
 	case r.tool != p.tool || r.chat != p.chat || r.input != p.input || c.ID != "" && c.ID != p.id:
-		b.discard(p, notPending)
+		b.discardLocked(p, notPending)
 		return "", notPending
 	case refused != nil: // Describe has changed its mind
-		b.discard(p, &Error{Code: ErrPolicyDenied})
+		b.discardLocked(p, &Error{Code: ErrPolicyDenied})
 		return "", refused
 	case !r.action.equal(p.action):
 		changed := refusal(ErrNotPending, "the call is no longer what its card showed")
-		b.discard(p, changed)
+		b.discardLocked(p, changed)
 		return "", changed
 	case p.pending() && ctx.Err() == nil:
-		if err := b.canWait(ctx, p.chat); err != nil {
+		if err := b.checkCanWaitLocked(ctx, p.chat); err != nil {
 			return "", err
 		}
 	}
-	return p.id, b.await(ctx, p)
+	return p.id, b.awaitLocked(ctx, p)
 }
 
-func (b *Broker) needsCard(r request) bool {
-	return r.gated && !(r.action.grantable() && b.grants.cover(scopeOf(r), b.now()))
+func (b *Broker) needsCardLocked(r request) bool {
+	return r.gated && !(r.action.grantable() && b.grants.cover(r, b.now()))
 }
 
 // checkLive refuses a call if its caller has gone, or the Broker has.
@@ -90,8 +90,8 @@ func (b *Broker) checkLive(ctx context.Context) error {
 	return nil
 }
 
-// checkNew also refuses a call that was made before.
-func (b *Broker) checkNew(ctx context.Context, r request) error {
+// checkNewLocked also refuses a call that was made before.
+func (b *Broker) checkNewLocked(ctx context.Context, r request) error {
 	if err := b.checkLive(ctx); err != nil {
 		return err
 	}
@@ -104,8 +104,8 @@ func (b *Broker) checkNew(ctx context.Context, r request) error {
 	return nil
 }
 
-// canWait refuses a wait that could not end in a whole run.
-func (b *Broker) canWait(ctx context.Context, chat string) error {
+// checkCanWaitLocked refuses a wait that could not end in a whole run.
+func (b *Broker) checkCanWaitLocked(ctx context.Context, chat string) error {
 	if len(b.watchers[chat]) == 0 {
 		return refusal(ErrApprovalRequired, "nobody watches this chat")
 	}
@@ -115,34 +115,34 @@ func (b *Broker) canWait(ctx context.Context, chat string) error {
 	return nil
 }
 
-// await takes p, waits for its card to end, and dispatches it if it may run.
-func (b *Broker) await(ctx context.Context, p *parked) error {
+// awaitLocked takes p, waits for its card to end, and dispatches it if it may run.
+func (b *Broker) awaitLocked(ctx context.Context, p *parked) error {
 	p.waiter = ctx
 	if p.pending() {
-		b.unlocked(func() {
+		b.whileUnlocked(func() {
 			select {
 			case <-p.ended:
 			case <-ctx.Done():
 			}
 		})
 	}
-	defer b.forget(p)
+	defer b.forgetLocked(p)
 	if err := ctx.Err(); err != nil {
-		b.force(cancelled(callerGone), p)
+		b.refuseNowLocked(cancelled(callerGone), p)
 		return caused{p.refusal, err}
 	}
 	if p.refusal != nil {
 		return p.refusal
 	}
-	err := b.dispatch(setState(p.id, verdict{state: Dispatched}, b.now()))
+	err := b.dispatchLocked(setState(p.id, verdict{state: Dispatched}, b.now()))
 	if err != nil {
-		b.ledger.insist(nil, setState(p.id, verdict{Failed, codeStoreFailed}, b.now()))
+		b.ledger.commitEventually(nil, setState(p.id, verdict{Failed, codeStoreFailed}, b.now()))
 	}
 	return err
 }
 
-// dispatch commits w, after which the caller must execute the call.
-func (b *Broker) dispatch(w write) error {
+// dispatchLocked commits w, after which the caller must execute the call.
+func (b *Broker) dispatchLocked(w write) error {
 	err := b.ledger.commit(w)
 	if err == nil {
 		b.busy++

@@ -18,7 +18,7 @@ func (b *Broker) Answer(ctx context.Context, card string, d Decision) error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	p := b.parked[card]
-	if p == nil || !b.stillPending(p) {
+	if p == nil || !b.stillPendingLocked(p) {
 		return &Error{Code: ErrNotPending}
 	}
 	d = cmp.Or(d, Deny)
@@ -36,26 +36,26 @@ func (b *Broker) Answer(ctx context.Context, card string, d Decision) error {
 		e.resolve(p, d, "")
 	}
 	if d != AllowChat {
-		return b.settle(e)
+		return b.endIfStoredLocked(e)
 	}
-	granted, until := scopeOf(p.request), e.at.Add(b.options.GrantFor)
+	granted, until := grantScope(p.request), e.at.Add(b.options.GrantFor)
 	e.writes = append(e.writes, putGrant(b.owner, granted, until))
-	if err := b.settle(e); err != nil {
+	if err := b.endIfStoredLocked(e); err != nil {
 		return err
 	}
 	b.grants[granted] = until
 	return nil
 }
 
-// stillPending first ends p if it should have ended already. A timer stands
+// stillPendingLocked first ends p if it should have ended already. A timer stands
 // still while the computer sleeps, so it goes by the wall clock.
-func (b *Broker) stillPending(p *parked) bool {
+func (b *Broker) stillPendingLocked(p *parked) bool {
 	switch {
 	case !p.pending():
 	case p.waiter != nil && p.waiter.Err() != nil:
-		b.force(cancelled(callerGone), p)
+		b.refuseNowLocked(cancelled(callerGone), p)
 	case !b.now().Before(p.card.Expires):
-		b.expire(p)
+		b.expireLocked(p)
 	}
 	return p.pending()
 }
@@ -70,11 +70,11 @@ func (b *Broker) Clear(ctx context.Context, chat string) error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	e := ending{at: b.now()}
-	for _, p := range b.parkedCalls(func(p *parked) bool { return p.chat == chat }) {
+	for _, p := range b.parkedCallsLocked(func(p *parked) bool { return p.chat == chat }) {
 		e.refuse(p, cancelled(cleared))
 	}
 	e.writes = append(e.writes, revokeGrants(chat, e.at)...)
-	if err := b.settle(e); err != nil {
+	if err := b.endIfStoredLocked(e); err != nil {
 		return err
 	}
 	maps.DeleteFunc(b.grants, func(s scope, _ time.Time) bool { return s.chat == chat })

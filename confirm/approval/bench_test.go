@@ -2,13 +2,16 @@ package approval
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"testing"
 	"time"
 
 	"github.com/sendproof/sendproof/confirm"
 	"github.com/sendproof/sendproof/internal/sqlite"
+	"github.com/sendproof/sendproof/internal/testing/bench"
 )
 
 // BenchmarkCoveredCall times a call that a grant covers against its two bare
@@ -33,10 +36,66 @@ func BenchmarkCoveredCall(b *testing.B) {
 	}
 }
 
-func check(b *testing.B, err error) {
+// BenchmarkOpen opens and closes ledgers in which every call had a card.
+func BenchmarkOpen(b *testing.B) {
+	opening := func(rows int) bench.Contender {
+		broker, path := brokerWith(b, rows)
+		_, err := broker.ledger.db.Exec("INSERT INTO approval_cards SELECT id, chat, 0, 0, 'allow_once', NULL, 0 FROM approval_calls ORDER BY id")
+		check(b, errors.Join(err, broker.Close()))
+		return bench.Contender{Name: fmt.Sprint(rows, "-rows"), Run: func() {
+			broker, err := Open(b.Context(), path, "owner", Options{})
+			check(b, err)
+			check(b, broker.Close())
+		}}
+	}
+	bench.Race(b, 1, opening(100_000), opening(1_000_000))
+}
+
+// BenchmarkLeavingWithAFullDisk times callers who all give up on their cards
+// while the ledger can store nothing.
+func BenchmarkLeavingWithAFullDisk(b *testing.B) {
+	bench.Race(b, 1, leavingCallers(b, 100), leavingCallers(b, 1000))
+}
+
+func leavingCallers(b *testing.B, n int) bench.Contender {
+	broker, _ := brokerWith(b, 0)
+	g := sendGate(b, broker)
+	gone, cancel := context.WithCancel(b.Context())
+	cancel()
+	setFull := func(full bool) {
+		_, err := broker.ledger.db.Exec(fmt.Sprint("PRAGMA query_only = ", full))
+		check(b, err)
+	}
+	b.Cleanup(func() { setFull(false) })
+	calls := slices.Repeat([]Call{sendCall}, n)
+	return bench.Contender{
+		Name: fmt.Sprint(n, "-callers"),
+		Setup: func() {
+			setFull(false)
+			for i := range calls {
+				card, err := g.Ask(b.Context(), sendCall)
+				check(b, err)
+				calls[i].Card = card.ID
+			}
+			setFull(true)
+		},
+		Run: func() {
+			for _, c := range calls {
+				if _, err := g.Do(gone, c); !errors.Is(err, ErrApprovalDenied) {
+					b.Fatal(err)
+				}
+			}
+			if got := len(broker.ledger.backlog); got != n {
+				b.Fatalf("%d endings are not stored, want %d", got, n)
+			}
+		},
+	}
+}
+
+func check(tb testing.TB, err error) {
 	if err != nil {
-		b.Helper()
-		b.Fatal(err)
+		tb.Helper()
+		tb.Fatal(err)
 	}
 }
 
@@ -55,9 +114,10 @@ func brokerWith(b *testing.B, rows int) (broker *Broker, path string) {
 	return broker, path
 }
 
-func coveredCall(b *testing.B, rows int) func() {
+var sendCall = Call{Chat: "chat", Input: []byte(`{"To": "+14155550101", "Text": "On my way, there in ten minutes"}`)}
+
+func sendGate(b *testing.B, broker *Broker) *Gate[bool] {
 	type input struct{ To, Text string }
-	broker, _ := brokerWith(b, rows)
 	g, err := Register(broker, Tool[input, bool]{
 		Name: "send",
 		Describe: func(in input) (Action, error) {
@@ -66,12 +126,17 @@ func coveredCall(b *testing.B, rows int) func() {
 		Run: func(context.Context, Call, input) (bool, error) { return true, nil },
 	})
 	check(b, err)
-	c := Call{Chat: "chat", Input: []byte(`{"To": "+14155550101", "Text": "On my way, there in ten minutes"}`)}
-	card, err := g.Ask(b.Context(), c)
+	return g
+}
+
+func coveredCall(b *testing.B, rows int) func() {
+	broker, _ := brokerWith(b, rows)
+	g := sendGate(b, broker)
+	card, err := g.Ask(b.Context(), sendCall)
 	check(b, err)
 	check(b, broker.Answer(b.Context(), card.ID, AllowChat))
 	return func() {
-		_, err := g.Do(b.Context(), c)
+		_, err := g.Do(b.Context(), sendCall)
 		check(b, err)
 	}
 }

@@ -36,13 +36,15 @@ type Broker struct {
 	shut    chan struct{} // closed when Close has stopped waiting
 
 	// mu puts all decisions, and their commits, in one order. It is never held
-	// during a wait, or a call of the host's code.
+	// during a wait, or a call of the host's code. A method whose name ends in
+	// Locked needs it held, and so does every method of the ledger.
 	mu       sync.Mutex
 	ledger   *ledger
 	grants   grants
 	tools    map[string]bool
 	parked   map[string]*parked // by card ID
 	cards    int                // made so far
+	pending  int                // cards that have not ended
 	watchers map[string][]*watcher
 	lastEnd  map[string]time.Time // of each chat's last card
 	busy     int                  // runs and deliveries under way, and 1 until Close
@@ -96,7 +98,7 @@ func (b *Broker) Lookup(ctx context.Context, callID string) (s State, code strin
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	b.ledger.catchUp()
+	_ = b.ledger.catchUp() // what is stored can be read regardless
 	return b.ledger.lookup(callID)
 }
 
@@ -111,13 +113,13 @@ func (b *Broker) Close() error {
 		return nil
 	}
 	b.endLife()
-	calls := b.parkedCalls(func(*parked) bool { return true })
-	b.force(cancelled(closed), calls...)
+	calls := b.parkedCallsLocked(func(*parked) bool { return true })
+	b.refuseNowLocked(cancelled(closed), calls...)
 	for _, p := range calls {
-		b.forget(p)
+		b.forgetLocked(p)
 	}
-	b.done()
-	b.unlocked(func() {
+	b.doneLocked()
+	b.whileUnlocked(func() {
 		grace := time.NewTimer(closeGrace)
 		defer grace.Stop()
 		select {
@@ -135,7 +137,7 @@ func (b *Broker) Close() error {
 	return b.ledger.close()
 }
 
-func (b *Broker) claim(tool string) error {
+func (b *Broker) claimName(tool string) error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.tools[tool] {
@@ -145,8 +147,8 @@ func (b *Broker) claim(tool string) error {
 	return nil
 }
 
-// done counts off one thing that Close waits for.
-func (b *Broker) done() {
+// doneLocked counts off one thing that Close waits for.
+func (b *Broker) doneLocked() {
 	if b.busy--; b.busy == 0 {
 		select {
 		case b.quiet <- struct{}{}:
@@ -155,8 +157,9 @@ func (b *Broker) done() {
 	}
 }
 
-// unlocked runs f without mu, so anything may have changed when it returns.
-func (b *Broker) unlocked(f func()) {
+// whileUnlocked lets go of mu, which the caller holds, for the time of f. So
+// anything may have changed when it returns.
+func (b *Broker) whileUnlocked(f func()) {
 	b.mu.Unlock()
 	defer b.mu.Lock()
 	f()

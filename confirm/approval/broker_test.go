@@ -45,7 +45,7 @@ func TestOpenRefuses(t *testing.T) {
 		for range 2 { // the first refusal frees the file, or the second would be store_busy
 			wantRefusal(ctx, h.path, 0, "not an integer")
 		}
-		h.exec("UPDATE sendproof_formats SET version = 2")
+		h.exec("UPDATE sendproof_formats SET version = 99")
 		wantRefusal(ctx, h.path, 0, "a newer format")
 		h.exec("DROP TABLE sendproof_formats")
 		wantRefusal(ctx, h.path, 0, "a file of its own")
@@ -55,7 +55,7 @@ func TestOpenRefuses(t *testing.T) {
 func TestOpenLeavesAnotherDatabaseAlone(t *testing.T) {
 	for name, tables := range map[string]string{
 		"another program's": "CREATE TABLE notes (text)",
-		"a newer build's":   "CREATE TABLE sendproof_formats AS SELECT 'approval' AS component, 2 AS version",
+		"a newer build's":   "CREATE TABLE sendproof_formats AS SELECT 'approval' AS component, 99 AS version",
 	} {
 		t.Run(name, func(t *testing.T) {
 			h := &host{t: t, path: filepath.Join(t.TempDir(), "other.db")}
@@ -173,7 +173,7 @@ func TestClose(t *testing.T) {
 			}})
 			a := h.startAt(h.t.Context(), g, toAlice("a"))
 			h.must(h.answer(a, approval.AllowOnce))
-			go a.finish()
+			go a.await()
 			synctest.Wait()
 			began := time.Now()
 			h.reopen(owner, approval.Options{})

@@ -2,39 +2,13 @@ package approval
 
 import (
 	"fmt"
+	"log/slog"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/sendproof/sendproof/internal/displaytext"
 )
-
-const maxField = 4096
-
-// An Action is what a call would do, as a tool's Describe tells it.
-type Action struct {
-	// Capability, Operation and Resource are together what [AllowChat] grants.
-	// They are compared exactly, and are not meant for the person.
-	Capability, Operation, Resource string
-
-	Title, Question string
-
-	// Covers says in words what a grant would permit, such as "reading this
-	// conversation". Without it, or without a Resource, every call asks.
-	Covers string
-
-	Preview []Field
-}
-
-// A Field is one line or block of a card's preview.
-type Field struct {
-	Label, Value string
-	Multiline    bool // newlines and tabs in Value are shown as such
-
-	// Commit marks a Value that will be sent or run as it is. If bidi controls
-	// could make it read differently elsewhere, the call can only be denied.
-	Commit bool
-}
 
 // A Decision is how a card ends.
 type Decision string
@@ -65,48 +39,18 @@ type Card struct {
 	Decision     Decision // "" while pending
 }
 
+// LogValue gives slog the card's state, without its words or its ID, with which
+// a reader of the log could answer it.
+func (c Card) LogValue() slog.Value {
+	return slog.GroupValue(
+		slog.String("chat", c.Chat), slog.String("call", c.CallID), slog.Any("action", c.Action),
+		slog.String("decision", string(c.Decision)), slog.String("reason", c.Reason))
+}
+
 // clone keeps one holder of a card from changing what another sees.
 func (c Card) clone() Card {
-	c.Choices, c.Action.Preview = slices.Clone(c.Choices), slices.Clone(c.Action.Preview)
+	c.Choices, c.Action = slices.Clone(c.Choices), c.Action.clone()
 	return c
-}
-
-func (a Action) equal(b Action) bool {
-	words := func(a Action) [6]string {
-		return [...]string{a.Capability, a.Operation, a.Resource, a.Title, a.Question, a.Covers}
-	}
-	return words(a) == words(b) && slices.Equal(a.Preview, b.Preview)
-}
-
-func (a Action) choices() []Decision {
-	switch {
-	case slices.ContainsFunc(a.Preview, func(f Field) bool { return f.Commit && displaytext.Reorders(f.Value) }):
-		return []Decision{Deny}
-	case a.Resource == "" || a.Covers == "":
-		return []Decision{Deny, AllowOnce}
-	}
-	return []Decision{Deny, AllowOnce, AllowChat}
-}
-
-// grantable reports whether a grant can stand in for the card. The screen may
-// show anything, so consent to one capture says nothing about the next.
-func (a Action) grantable() bool {
-	return a.Capability != capScreenshot && slices.Contains(a.choices(), AllowChat)
-}
-
-// checkSize refuses what a card could show only in part.
-func (a Action) checkSize() error {
-	longest := max(len(a.Title), len(a.Question), len(a.Covers))
-	if a.Capability == capObserve {
-		longest = max(longest, len(a.Resource))
-	}
-	for _, f := range a.Preview {
-		longest = max(longest, len(f.Label), len(f.Value))
-	}
-	if longest > maxField {
-		return refusal(ErrInputTooLargeToApprove, "a field has %d bytes, and a card shows at most %d", longest, maxField)
-	}
-	return nil
 }
 
 // newCard returns the words and choices of a's card.

@@ -2,10 +2,13 @@ package approval_test
 
 import (
 	"encoding/hex"
+	"fmt"
+	"log/slog"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/sendproof/sendproof/confirm"
 	"github.com/sendproof/sendproof/confirm/approval"
 )
 
@@ -153,5 +156,53 @@ func TestAWindowsCardNamesTheApp(t *testing.T) {
 		a := h.startAt(h.t.Context(), h.describing("window", readWindow(id, "", 0)), toAlice(""))
 		h.wantDenied(a.err(), approval.Cancelled, "closed")
 		h.wantNoTrace()
+	})
+}
+
+func TestACardWithTooManyFields(t *testing.T) {
+	inBothForms(t, "is not made", func(h *host) {
+		g := h.describing("over", approval.Action{Preview: make([]approval.Field, 129)})
+		h.wantErr(h.startAt(h.t.Context(), g, toAlice("")).err(), approval.ErrInputTooLargeToApprove)
+		h.wantNoTrace()
+		h.cardOf("at the limit", approval.Action{Preview: make([]approval.Field, 128)})
+		largest := confirm.Message{To: alice, Service: "SMS", Text: words, Files: make([]string, 100)}
+		h.cardOf("the largest message", approval.RepeatMessage(largest, "a", confirm.Sent))
+	})
+}
+
+func TestTooManyPendingCards(t *testing.T) {
+	h := &host{t: t, path: ":memory:"}
+	h.open(owner, approval.Options{})
+	defer h.Close()
+	granted := h.ask(callOf("", text{To: bob}))
+	h.must(h.Answer(t.Context(), granted.Card, approval.AllowChat))
+	var last approval.Call
+	for range 1024 {
+		last = h.ask(toAlice(""))
+	}
+	h.wantErr(second(h.send.Ask(t.Context(), toAlice("over"))), approval.ErrTooManyCards)
+	h.wantErr(h.do(toAlice("over")), approval.ErrTooManyCards)
+	h.must(h.do(callOf("needs no card", text{To: bob})))
+
+	h.must(h.Answer(t.Context(), last.Card, approval.Deny))
+	h.ask(toAlice("over")) // the refusal has not used up its ID
+	h.wantErr(h.do(toAlice("")), approval.ErrTooManyCards)
+}
+
+func TestALogHoldsNoTextAddressOrCardID(t *testing.T) {
+	withHost(t, func(h *host) {
+		call := toAlice("call-7")
+		card, err := h.send.Ask(t.Context(), call)
+		h.must(err)
+		call.Card, call.Approved = card.ID, card.Action
+		for _, value := range []any{card, *card, call, &call, card.Action} {
+			var log strings.Builder
+			slog.New(slog.NewTextHandler(&log, nil)).Info("", "value", value)
+			slog.New(slog.NewJSONHandler(&log, nil)).Info("", "value", value)
+			for _, secret := range []string{"lighthouse", "5550101", card.ID} {
+				h.want(fmt.Sprintf("a logged %T holds %s", value, secret), strings.Contains(log.String(), secret), false)
+			}
+			h.want("it says which", strings.Contains(log.String(), "call-7") || strings.Contains(log.String(), "send_message"), true)
+		}
 	})
 }

@@ -35,7 +35,7 @@ func hostUntilKilled(args []string) error {
 
 	c := toAlice("a")
 	if form == "blocking" {
-		go g.Do(ctx, c)
+		go func() { _, _ = g.Do(ctx, c) }()
 	} else if _, err := g.Ask(ctx, c); err != nil {
 		return err
 	}
@@ -48,7 +48,7 @@ func hostUntilKilled(args []string) error {
 	}
 	if stage == "sending" || stage == "reading" {
 		if form != "blocking" {
-			go g.Do(ctx, withCard)
+			go func() { _, _ = g.Do(ctx, withCard) }()
 		}
 		<-running
 	}

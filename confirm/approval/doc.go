@@ -13,6 +13,9 @@
 //     [Gate.Ask] returns the card, and a later request calls [Broker.Answer]
 //     and then [Gate.Do] with the card's ID.
 //
+// A tool that sends through an outbox describes a repeat with [RepeatMessage],
+// and its Run takes the person's consent to that from [Call.Approved].
+//
 // Every call that is parked or run has a row in a ledger, in the Broker's own
 // SQLite file. After a crash the ledger tells what may have happened, and
 // nothing is run again.

@@ -34,29 +34,31 @@ func (e *ending) refuse(p *parked, why *Error) {
 	e.writes = append(e.writes, setState(p.id, verdict{Failed, string(why.Code)}, e.at))
 }
 
-// settle makes an ending that was asked for, if it can be stored.
-func (b *Broker) settle(e ending) error {
+// endIfStoredLocked makes an ending that the host asked for. If the ledger
+// fails, nothing has changed.
+func (b *Broker) endIfStoredLocked(e ending) error {
 	if err := b.ledger.commit(e.writes...); err != nil {
 		return err
 	}
-	b.apply(e)
-	b.announce(e.cards...)
+	b.applyLocked(e)
+	b.announceLocked(e.cards...)
 	return nil
 }
 
-// force makes an ending that holds whether or not it can be stored now.
-func (b *Broker) force(why *Error, calls ...*parked) {
+// refuseNowLocked rules out that the calls run, even if the ledger cannot store
+// that yet. The watchers are told once it has.
+func (b *Broker) refuseNowLocked(why *Error, calls ...*parked) {
 	e := ending{at: b.now()}
 	for _, p := range calls {
 		e.refuse(p, why)
 	}
 	if len(e.writes) > 0 {
-		b.apply(e)
-		b.ledger.insist(func() { b.announce(e.cards...) }, e.writes...)
+		b.applyLocked(e)
+		b.ledger.commitEventually(func() { b.announceLocked(e.cards...) }, e.writes...)
 	}
 }
 
-func (b *Broker) apply(e ending) {
+func (b *Broker) applyLocked(e ending) {
 	for p, why := range e.refusals {
 		p.refusal = &why
 	}
@@ -64,6 +66,7 @@ func (b *Broker) apply(e ending) {
 		p := b.parked[card.ID]
 		p.card = card
 		close(p.ended)
+		b.pending--
 		b.lastEnd[card.Chat] = time.Now()
 	}
 }

@@ -145,7 +145,7 @@ func TestTheCallerGoes(t *testing.T) {
 	// waiting returns an attempt whose Do is waiting under ctx.
 	waiting := func(ctx context.Context, h *host) attempt {
 		a := h.startAt(ctx, h.send, toAlice("a"))
-		go a.finish()
+		go a.await()
 		synctest.Wait()
 		return a
 	}
@@ -237,7 +237,7 @@ func TestAllowDenyExpiryAndClearRace(t *testing.T) {
 				func() { allowErr = h.Answer(h.t.Context(), a.card.ID, approval.AllowChat) },
 				func() { denyErr = h.Answer(h.t.Context(), a.card.ID, approval.Deny) },
 				func() { clearErr = h.Clear(h.t.Context(), chat) },
-				func() { a.finish() },
+				a.await,
 			}
 			var wg sync.WaitGroup
 			for i := range racers {

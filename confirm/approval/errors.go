@@ -17,8 +17,10 @@ const (
 	// wrapped too.
 	ErrPolicyDenied Code = "policy_denied"
 	// ErrInputTooLargeToApprove means that a card was needed and would have a
-	// field over 4 KiB, or that the input is over 2 MiB.
+	// field over 4 KiB or over 128 fields, or that the input is over 2 MiB.
 	ErrInputTooLargeToApprove Code = "input_too_large_to_approve"
+	// ErrTooManyCards means that a card was needed while 1,024 were pending.
+	ErrTooManyCards Code = "too_many_cards"
 	// ErrApprovalRequired means that Do needs an answer and cannot wait for it.
 	ErrApprovalRequired Code = "approval_required"
 	// ErrApprovalDenied means that the call ended before it could run. The
@@ -64,6 +66,7 @@ var remedies = map[Code]string{
 	ErrInvalidToolInput:       "correct the call and make it again",
 	ErrPolicyDenied:           "no answer can allow this call, so do not retry it",
 	ErrInputTooLargeToApprove: "shorten it, so that the person can read all of it",
+	ErrTooManyCards:           "nothing was run; call again when some have been answered or have expired",
 	ErrApprovalRequired:       "nothing was run; watch the chat and give Do approval.Wait, or use Ask",
 	ErrApprovalDenied:         "nothing was run; call again only if the person wants it",
 	ErrNotPending:             "the card is unknown, late, used or for another call; ask anew",

@@ -12,11 +12,6 @@ import (
 
 const inMemory = ":memory:"
 
-// ledgerSchema has one step for each of the ledger's formats.
-var ledgerSchema = sqlite.Schema{Component: "approval", Steps: []sqlite.Step{
-	sqlite.SQL(tables),
-}}
-
 func openLedger(ctx context.Context, path string) (*ledger, error) {
 	l := &ledger{statements: map[string]*sql.Stmt{}, unlock: func() error { return nil }}
 	var err error
@@ -45,7 +40,7 @@ func openLedger(ctx context.Context, path string) (*ledger, error) {
 // every system and within one process, and leaves the ledger open to readers.
 func lock(path string) (unlock func() error, err error) {
 	defer func() {
-		if sqlite.CodeOf(err).Primary() == sqlite.Busy {
+		if isBusy(err) {
 			err = &Error{Code: ErrStoreBusy}
 		} else if err != nil {
 			err = fmt.Errorf("approval: lock the ledger (%w): make its folder and its -lock file writable", err)

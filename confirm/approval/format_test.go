@@ -44,6 +44,7 @@ func TestFormat1(t *testing.T) {
 		h.must(err)
 		h.want("holds the input's hash", strings.Contains(strings.ToLower(h.column(row, "again")[0]), hex.EncodeToString(hash[:])), true)
 
+		h.want("format", h.column("SELECT version FROM sendproof_formats"), []string{"2"})
 		const schema = "SELECT sql FROM sqlite_schema WHERE name GLOB 'approval_*' ORDER BY name"
 		h.want("today's tables", newHost(t, filepath.Join(t.TempDir(), "new.db")).column(schema), h.column(schema))
 	})

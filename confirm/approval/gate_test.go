@@ -60,7 +60,7 @@ func TestDoWaitsOnlyIfItCan(t *testing.T) {
 	for name, d := range map[string]time.Duration{"a nanosecond more": 300*time.Second + 1, "Wait": approval.Wait} {
 		inBothForms(t, name+" is enough", func(h *host) {
 			a := h.startAt(within(h, d), h.send, toAlice("a"))
-			go a.finish()
+			go a.await()
 			time.Sleep(time.Minute)
 			h.must(h.answer(a, approval.AllowOnce))
 			h.must(a.err())
@@ -195,6 +195,8 @@ func TestACardIsGoodOnlyForWhatItShowed(t *testing.T) {
 		"another title":              func(a *approval.Action) { a.Title = "other" },
 		"another question":           func(a *approval.Action) { a.Question = "other" },
 		"other words for a grant":    func(a *approval.Action) { a.Covers = "other" },
+		"a repeat of another send":   func(a *approval.Action) { a.Repeats = "other" },
+		"another status":             func(a *approval.Action) { a.Shown = confirm.Delivered },
 		"a preview changed in place": func(a *approval.Action) { a.Preview[1].Value = "other" },
 	} {
 		t.Run(name, func(t *testing.T) {

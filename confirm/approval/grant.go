@@ -3,8 +3,10 @@ package approval
 import (
 	"crypto/sha256"
 	"database/sql"
+	"strings"
 	"time"
 
+	"github.com/sendproof/sendproof/handle"
 	"github.com/sendproof/sendproof/internal/sqlite"
 )
 
@@ -18,17 +20,50 @@ type scope struct {
 	resource                    digest
 }
 
-func scopeOf(r request) scope {
+// typedScope is the scope of r's resource, letter for letter.
+func typedScope(r request) scope {
 	return scope{r.chat, r.action.Capability, r.action.Operation, sha256.Sum256([]byte(r.action.Resource))}
+}
+
+// grantScope is the scope under which a grant for r is stored. It is the same
+// for every spelling of a full address.
+func grantScope(r request) scope {
+	if a := &r.action; a.Capability == capSend || a.Capability == capRead && a.Operation == opReadConversation {
+		a.Resource = cleanAddress(a.Resource)
+	}
+	return typedScope(r)
+}
+
+// cleanAddress returns the clean spelling of an email address, or of a number
+// with + and its country code. It returns anything else as it is: a national
+// number could be someone else's, and a host's sender may read a number with an
+// extension, or a chat's GUID, otherwise than package handle does.
+func cleanAddress(typed string) string {
+	h, err := handle.Parse(typed)
+	switch address := h.Address(); {
+	case err != nil || strings.Contains(typed, ";"):
+		return typed
+	case strings.Contains(address, "@"):
+		return address
+	case strings.HasPrefix(address, "+") && !strings.ContainsAny(typed, "xX#,~"):
+		return address
+	}
+	return typed
 }
 
 // grants has the expiry of each stored grant, so that a covered call reads
 // nothing. It cannot go stale, since no other Broker writes to the file.
 type grants map[scope]time.Time
 
-// cover ignores a grant with more time left than any can have, such as one made
+// cover reports whether a grant covers r. One that was stored in format 1 has
+// the address as it was typed.
+func (g grants) cover(r request, now time.Time) bool {
+	return g.live(typedScope(r), now) || g.live(grantScope(r), now)
+}
+
+// live ignores a grant with more time left than any can have, such as one made
 // while the clock was far ahead.
-func (g grants) cover(s scope, now time.Time) bool {
+func (g grants) live(s scope, now time.Time) bool {
 	left := g[s].Sub(now)
 	return 0 < left && left <= maxGrant
 }

@@ -1,9 +1,12 @@
 package approval_test
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"testing"
 	"time"
 
+	"github.com/sendproof/sendproof/confirm"
 	"github.com/sendproof/sendproof/confirm/approval"
 )
 
@@ -42,6 +45,7 @@ func TestWhatAGrantCovers(t *testing.T) {
 			"another resource":             func(a *approval.Action) { a.Resource = "r\u200B" },
 			"the same letters, cut anew":   func(a *approval.Action) { a.Capability, a.Operation = "co", "" },
 			"a card that offers no grant":  func(a *approval.Action) { a.Covers = "" },
+			"a repeat":                     func(a *approval.Action) { a.Repeats = "earlier" },
 			"a card that offers only deny": func(a *approval.Action) { a.Preview = []approval.Field{{Value: "\u202E", Commit: true}} },
 		} {
 			a := granted
@@ -102,5 +106,48 @@ func TestHowLongAGrantLasts(t *testing.T) {
 		h.reopen(owner, approval.Options{})
 		h.wantEvents("approval.requested a", "approval.resolved a allow_chat", "grants.revoked owner_changed")
 		h.want("asks", h.asks(h.send, toAlice("")), true)
+	})
+}
+
+func TestAGrantAndTheSpellingsOfAnAddress(t *testing.T) {
+	send := func(to string) approval.Action { return approval.SendMessage(confirm.Message{To: to}, false) }
+	read := func(with string) approval.Action { return approval.ReadConversation("", with) }
+	byID := func(id string) approval.Action { return approval.ReadConversation(id, "") }
+	for name, tc := range map[string]struct {
+		a, b approval.Action
+		same bool
+	}{
+		"spaces":                     {send(alice), send("+1 415 555 0101"), true},
+		"as copied from Contacts":    {send("+1.415.555.0101"), send("\u202A+1 (415) 555\u20110101\u202C"), true},
+		"a zero in brackets":         {send("+447700900101"), send("+44 (0)7700 900101"), true},
+		"an email's case":            {send("max@example.com"), send(" Max@Example.com"), true},
+		"reading":                    {read(alice), read("+1 415 555 0101"), true},
+		"another number":             {send(alice), send("+1 415 555 0102"), false},
+		"a national number":          {send(alice), send("415 555 0101"), false},
+		"one without its plus sign":  {send(alice), send("14155550101"), false},
+		"one with an exit code":      {send(alice), send("0014155550101"), false},
+		"one with a phone-context":   {send(alice), send("tel:4155550101;phone-context=+1"), false},
+		"an extension":               {send(alice), send(alice + " x2"), false},
+		"ids that look like numbers": {byID("12-34"), byID("1-234"), false},
+		"ids that look like emails":  {byID("iMessage;+;a@b.c"), byID("iMessage;+;A@b.c"), false},
+		"a script":                   {approval.RunScript(alice), approval.RunScript("+1 415 555 0101"), false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			for _, order := range [][2]approval.Action{{tc.a, tc.b}, {tc.b, tc.a}} {
+				withHost(t, func(h *host) {
+					h.grant(h.describing("first", order[0]), toAlice(""))
+					h.reopen(owner, approval.Options{})
+					h.want("asks", h.asks(h.describing("second", order[1]), toAlice("")), !tc.same)
+				})
+			}
+		})
+	}
+	inBothForms(t, "the card has it as typed, and so has a grant from format 1", func(h *host) {
+		const typed = "+1 415 555 0101"
+		h.grant(h.send, callOf("", text{To: typed}))
+		h.want("resource", h.cards()[0].Action.Resource, typed)
+		h.exec(fmt.Sprintf("UPDATE approval_grants SET resource_hash = x'%x'", sha256.Sum256([]byte(typed))))
+		h.reopen(owner, approval.Options{})
+		h.want("asks", h.asks(h.send, callOf("", text{To: typed})), false)
 	})
 }

@@ -154,6 +154,9 @@ func (a attempt) err() error {
 	return err
 }
 
+// await is finish, for a test that looks at the result later or not at all.
+func (a attempt) await() { _ = a.err() }
+
 func (h *host) start(c approval.Call) attempt { return h.startAt(h.t.Context(), h.send, c) }
 
 // startAt takes a call as far as it gets without an answer.

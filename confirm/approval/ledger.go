@@ -5,9 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"slices"
-
-	"github.com/sendproof/sendproof/internal/sqlite"
 )
 
 // A ledger is the Broker's database. Its users hold the Broker's lock.
@@ -18,7 +15,8 @@ type ledger struct {
 	db         *sql.DB // nil once closed
 	unlock     func() error
 	statements map[string]*sql.Stmt
-	owed       []debt
+	backlog    []delayedCommit // oldest first
+	turn       int             // see catchUp
 }
 
 // A write is one statement of a transaction.
@@ -27,40 +25,12 @@ type write struct {
 	args  []any
 }
 
-// A debt is a transaction that failed, although what it records has happened.
-type debt struct {
-	writes []write
-	paid   func()
-}
-
 var errClosed = fmt.Errorf("approval: the Broker is closed (%w): open a new one", fs.ErrClosed)
 
 // commit makes all of the writes or none.
 func (l *ledger) commit(writes ...write) error {
-	l.catchUp()
+	_ = l.catchUp() // these writes may succeed where older ones fail
 	return l.transact(writes)
-}
-
-// insist commits the writes now or, failing that, at a later use of the ledger.
-// It calls paid, unless that is nil, when they are stored.
-func (l *ledger) insist(paid func(), writes ...write) {
-	l.owed = append(l.owed, debt{writes, paid})
-	l.catchUp()
-}
-
-// catchUp commits as much as it can of what is owed.
-func (l *ledger) catchUp() {
-	var busy bool // then each further try would take the whole timeout too
-	l.owed = slices.DeleteFunc(l.owed, func(d debt) bool {
-		if busy {
-			return false
-		}
-		err := l.transact(d.writes)
-		if busy = sqlite.CodeOf(err).Primary() == sqlite.Busy; err == nil && d.paid != nil {
-			d.paid()
-		}
-		return err == nil
-	})
 }
 
 func (l *ledger) transact(writes []write) error {
@@ -98,11 +68,11 @@ func (l *ledger) prepare(query string) (*sql.Stmt, error) {
 }
 
 func (l *ledger) close() error {
-	var unpaid error
-	if l.catchUp(); len(l.owed) > 0 {
-		unpaid = errors.New("approval: the end of some calls could not be stored: the next Open records them as after a crash")
+	var lost error
+	if l.retryAll(); len(l.backlog) > 0 {
+		lost = errors.New("approval: the end of some calls could not be stored: the next Open records them as after a crash")
 	}
-	err := errors.Join(unpaid, l.db.Close(), l.unlock())
+	err := errors.Join(lost, l.db.Close(), l.unlock())
 	l.db = nil
 	return err
 }

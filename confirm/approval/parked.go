@@ -7,6 +7,9 @@ import (
 	"time"
 )
 
+// maxPending bounds the memory that a model can take up by asking.
+const maxPending = 1024
+
 // A parked is a call from the making of its card until a Do is done waiting for
 // it, or until it expires untaken. It lives only in memory, which is why no card
 // works after a restart.
@@ -22,12 +25,15 @@ type parked struct {
 
 func (p *parked) pending() bool { return p.card.Decision == "" }
 
-// park stores r and shows its card.
-func (b *Broker) park(ctx context.Context, r request) (*parked, error) {
+// parkLocked stores r and shows its card.
+func (b *Broker) parkLocked(ctx context.Context, r request) (*parked, error) {
 	var card Card
-	b.unlocked(func() { card = newCard(r.action, b.options) }) // calls the host's AppName
-	if err := b.checkNew(ctx, r); err != nil {
+	b.whileUnlocked(func() { card = newCard(r.action, b.options) }) // calls the host's AppName
+	if err := b.checkNewLocked(ctx, r); err != nil {
 		return nil, err
+	}
+	if b.pending >= maxPending {
+		return nil, refusal(ErrTooManyCards, "%d are pending", b.pending)
 	}
 	now := b.now()
 	card.ID, card.Chat, card.CallID, card.Expires = randomID(), r.chat, r.id, now.Add(cardLife)
@@ -35,19 +41,20 @@ func (b *Broker) park(ctx context.Context, r request) (*parked, error) {
 		return nil, err
 	}
 	b.cards++
+	b.pending++
 	p := &parked{request: r, card: card, order: b.cards, ended: make(chan struct{})}
 	p.expiry = time.AfterFunc(cardLife, func() {
 		b.mu.Lock()
 		defer b.mu.Unlock()
-		b.expire(p)
+		b.expireLocked(p)
 	})
 	b.parked[card.ID] = p
-	b.announce(card)
+	b.announceLocked(card)
 	return p, nil
 }
 
-// parkedCalls returns the parked calls that match, oldest first.
-func (b *Broker) parkedCalls(match func(*parked) bool) []*parked {
+// parkedCallsLocked returns the parked calls that match, oldest first.
+func (b *Broker) parkedCallsLocked(match func(*parked) bool) []*parked {
 	var calls []*parked
 	for _, p := range b.parked {
 		if match(p) {
@@ -58,23 +65,23 @@ func (b *Broker) parkedCalls(match func(*parked) bool) []*parked {
 	return calls
 }
 
-// expire spares only a call that was both allowed and taken in time.
-func (b *Broker) expire(p *parked) {
+// expireLocked spares only a call that was both allowed and taken in time.
+func (b *Broker) expireLocked(p *parked) {
 	why := &Error{Code: ErrApprovalDenied, Decision: Expired}
 	if p.waiter == nil {
-		b.discard(p, why)
+		b.discardLocked(p, why)
 	} else if p.pending() {
-		b.force(why, p)
+		b.refuseNowLocked(why, p)
 	}
 }
 
-// discard ends a call that no Do has taken, so that none can.
-func (b *Broker) discard(p *parked, why *Error) {
-	b.force(why, p)
-	b.forget(p)
+// discardLocked ends a call that no Do has taken, so that none can.
+func (b *Broker) discardLocked(p *parked, why *Error) {
+	b.refuseNowLocked(why, p)
+	b.forgetLocked(p)
 }
 
-func (b *Broker) forget(p *parked) {
+func (b *Broker) forgetLocked(p *parked) {
 	p.expiry.Stop()
 	delete(b.parked, p.card.ID)
 }

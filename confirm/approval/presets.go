@@ -18,13 +18,15 @@ const (
 	capMail       = "desktop.mail.read"
 	capObserve    = "desktop.automation.observe"
 	capScreenshot = "desktop.context.screenshot_image"
+
+	opReadConversation = "read_conversation"
 )
 
 // SendMessage describes sending m. Its resource is the recipient or group as
 // typed. Files are shown by name, without their folders.
 //
 // Set repeat if the same message went out recently, or may have. The card then
-// says so, and no grant covers the call.
+// says so, and no grant covers the call. With an outbox, use [RepeatMessage].
 func SendMessage(m confirm.Message, repeat bool) Action {
 	a := Action{
 		Capability: capSend, Operation: "send_message",
@@ -51,6 +53,26 @@ func SendMessage(m confirm.Message, repeat bool) Action {
 	return a
 }
 
+// RepeatMessage describes sending m although an earlier send had the same text or
+// file. Its ID and status come from the outbox's RepeatError. The card tells that
+// status, and Run finds both in [Call.Approved].
+func RepeatMessage(m confirm.Message, earlierID string, earlier confirm.Status) Action {
+	a := SendMessage(m, true)
+	a.Repeats, a.Shown = earlierID, earlier
+	// It comes first, where a long text cannot push it out of sight.
+	a.Preview = append(filled(Field{Label: "The earlier message", Value: statusInWords[earlier]}), a.Preview...)
+	return a
+}
+
+var statusInWords = map[confirm.Status]string{
+	confirm.Delivered:    "was delivered",
+	confirm.Sent:         "was sent, and is not marked delivered",
+	confirm.NotDelivered: "was not delivered, or only in part",
+	confirm.Unconfirmed:  "may or may not have gone out: look in Messages before you answer",
+	confirm.NotSent:      "was not sent",
+	confirm.Cancelled:    "was not sent",
+}
+
 // RunScript describes running a script. Its resource is the script, byte for byte.
 func RunScript(script string) Action {
 	return Action{
@@ -65,7 +87,7 @@ func RunScript(script string) Action {
 // or else the handle. Both are shown, so give both only if they belong together.
 func ReadConversation(id, handle string) Action {
 	return Action{
-		Capability: capRead, Operation: "read_conversation", Resource: cmp.Or(id, handle),
+		Capability: capRead, Operation: opReadConversation, Resource: cmp.Or(id, handle),
 		Title: "Read a conversation", Question: "Let the agent read your messages?",
 		Covers:  "reading this conversation",
 		Preview: filled(Field{Label: "Conversation", Value: id}, Field{Label: "With", Value: handle}),

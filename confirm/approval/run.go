@@ -55,9 +55,9 @@ func (j *job[Out]) execute(ctx context.Context, b *Broker) (Out, error) {
 	r := j.supervise(ctx, b)
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	defer b.done()
+	defer b.doneLocked()
 	// A failure to store is not returned: it would invite a retry of what has run.
-	b.ledger.insist(nil, setState(j.id, r.verdict, b.now()))
+	b.ledger.commitEventually(nil, setState(j.id, r.verdict, b.now()))
 	return r.out, r.err
 }
 

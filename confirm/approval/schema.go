@@ -1,158 +1,126 @@
 package approval
 
 import (
-	"bytes"
-	"cmp"
-	"encoding"
-	"encoding/json"
+	"database/sql"
 	"errors"
-	"fmt"
-	"maps"
-	"reflect"
-	"slices"
-	"strings"
+	"time"
+
+	"github.com/sendproof/sendproof/internal/sqlite"
 )
 
-// A schema has the keys of each struct that an input can hold. It refuses what
-// encoding/json lets pass: missing keys, keys in another case, and nulls and
-// surplus elements that would be dropped.
-type schema map[reflect.Type]map[string]key
+// ledgerSchema has one step for each of the ledger's formats.
+var ledgerSchema = sqlite.Schema{Component: "approval", Steps: []sqlite.Step{
+	sqlite.SQL(tables),
+	sqlite.SQL(unfinishedIndexes),
+}}
 
-type key struct {
-	typ      reflect.Type
-	optional bool
+// tables is format 1. Times are Unix nanoseconds. Triggers write a card's
+// events, so that no path can forget one or write it twice.
+const tables = `
+CREATE TABLE approval_calls (
+	id            TEXT PRIMARY KEY,
+	chat          TEXT NOT NULL,
+	tool          TEXT NOT NULL,
+	read_only     INTEGER NOT NULL,
+	input_hash    BLOB NOT NULL,
+	capability    TEXT NOT NULL,
+	operation     TEXT NOT NULL,
+	resource_hash BLOB NOT NULL,
+	state         TEXT NOT NULL,
+	code          TEXT NOT NULL,
+	created       INTEGER NOT NULL,
+	updated       INTEGER NOT NULL
+);
+CREATE TABLE approval_cards (
+	call_id  TEXT PRIMARY KEY REFERENCES approval_calls,
+	chat     TEXT NOT NULL,
+	created  INTEGER NOT NULL,
+	expires  INTEGER NOT NULL,
+	decision TEXT,
+	reason   TEXT,
+	ended    INTEGER
+);
+CREATE TABLE approval_grants (
+	owner_hash    BLOB NOT NULL,
+	chat          TEXT NOT NULL,
+	capability    TEXT NOT NULL,
+	operation     TEXT NOT NULL,
+	resource_hash BLOB NOT NULL,
+	expires       INTEGER NOT NULL,
+	PRIMARY KEY (chat, owner_hash, capability, operation, resource_hash)
+) WITHOUT ROWID;
+CREATE TABLE approval_events (
+	seq      INTEGER PRIMARY KEY,
+	at       INTEGER NOT NULL,
+	kind     TEXT NOT NULL,
+	chat     TEXT,
+	call_id  TEXT,
+	decision TEXT,
+	reason   TEXT
+);
+CREATE TRIGGER approval_card_made AFTER INSERT ON approval_cards BEGIN
+	INSERT INTO approval_events (at, kind, chat, call_id)
+	VALUES (new.created, 'approval.requested', new.chat, new.call_id);
+END;
+CREATE TRIGGER approval_card_ended AFTER UPDATE OF decision ON approval_cards BEGIN
+	INSERT INTO approval_events (at, kind, chat, call_id, decision, reason)
+	VALUES (new.ended, 'approval.resolved', new.chat, new.call_id, new.decision, new.reason);
+END`
+
+// unfinishedIndexes is format 2. With them, endUnfinished reads only the rows
+// that it changes, as long as its conditions are spelled as these are.
+const unfinishedIndexes = `
+CREATE INDEX approval_calls_unfinished ON approval_calls (state) WHERE state IN ('prepared', 'dispatched');
+CREATE INDEX approval_cards_pending ON approval_cards (decision) WHERE decision IS NULL`
+
+func (l *ledger) lookup(id string) (s State, code string, err error) {
+	statement, err := l.prepare("SELECT state, code FROM approval_calls WHERE id = ?")
+	if err != nil {
+		return "", "", err
+	}
+	if err = statement.QueryRow(id).Scan(&s, &code); errors.Is(err, sql.ErrNoRows) {
+		return "", "", ErrUnknownCall
+	}
+	return s, code, storeFailure(err)
 }
 
-// add learns the structs in t.
-func (s schema) add(t reflect.Type) error {
-	if _, known := s[t]; known || decodesItself(t) {
-		return nil
-	}
-	s[t] = map[string]key{}
-	switch t.Kind() {
-	case reflect.Struct:
-		return s.addKeys(s[t], t, nil)
-	case reflect.Pointer, reflect.Slice, reflect.Array, reflect.Map:
-		return s.add(t.Elem())
-	}
-	return nil
+// isUsedID tells from the error of insertCall that the ID has a row already.
+func isUsedID(err error) bool {
+	const primaryKeyConstraint = 1555
+	return sqlite.CodeOf(err) == primaryKeyConstraint
 }
 
-// addKeys adds the fields of t, which is embedded in the structs of outer.
-func (s schema) addKeys(keys map[string]key, t reflect.Type, outer []reflect.Type) error {
-	if slices.Contains(outer, t) {
-		return fmt.Errorf("%s embeds itself: name that field", t)
-	}
-	for f := range t.Fields() {
-		tag := strings.Split(f.Tag.Get("json"), ",")
-		name, options := cmp.Or(tag[0], f.Name), tag[1:]
-		embedsStruct := f.Anonymous && pointee(f.Type).Kind() == reflect.Struct
-		var err error
-		switch _, taken := keys[name]; {
-		case f.Tag.Get("json") == "-", !f.IsExported() && !embedsStruct:
-		case embedsStruct && tag[0] == "":
-			err = s.addKeys(keys, pointee(f.Type), append(outer, t))
-		case taken:
-			err = fmt.Errorf("two fields have the key %q: rename one", name)
-		default:
-			keys[name] = key{f.Type, slices.Contains(options, "omitempty") || slices.Contains(options, "omitzero")}
-			err = s.add(f.Type)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+func insertCall(r request, s State, now time.Time) write {
+	resource := typedScope(r).resource
+	return write{"INSERT INTO approval_calls VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, '', ?, ?)", []any{
+		r.id, r.chat, r.tool, r.readOnly, r.input[:], r.action.Capability, r.action.Operation, resource[:],
+		string(s), now.UnixNano(), now.UnixNano(),
+	}}
 }
 
-// check takes valid JSON without repeated keys. Its errors name only keys of
-// the schema, since any other could be a person's text.
-func (s schema) check(t reflect.Type, input []byte) error {
-	d := json.NewDecoder(bytes.NewReader(input))
-	d.UseNumber()
-	var value any
-	if err := d.Decode(&value); err != nil {
-		return err
-	}
-	return s.checkValue(t, value, "input")
+func setState(id string, v verdict, now time.Time) write {
+	return write{"UPDATE approval_calls SET state = ?, code = ?, updated = ? WHERE id = ?",
+		[]any{string(v.state), v.code, now.UnixNano(), id}}
 }
 
-func (s schema) checkValue(t reflect.Type, value any, path string) error {
-	switch kind := t.Kind(); {
-	case decodesItself(t):
-		return nil
-	case value == nil && !slices.Contains(nullable, kind):
-		return refusal(ErrInvalidToolInput, "%s is null", path)
-	case kind == reflect.Pointer && value != nil:
-		return s.checkValue(t.Elem(), value, path)
-	}
-	// A value of the wrong type is left for the decoder to refuse.
-	var elements []any
-	switch value := value.(type) {
-	case map[string]any:
-		if t.Kind() == reflect.Struct {
-			return s.checkStruct(s[t], value, path)
-		} else if t.Kind() == reflect.Map {
-			elements = slices.Collect(maps.Values(value))
-		}
-	case []any:
-		if t.Kind() == reflect.Array && t.Len() != len(value) {
-			return refusal(ErrInvalidToolInput, "%s must have %d elements", path, t.Len())
-		} else if t.Kind() == reflect.Array || t.Kind() == reflect.Slice {
-			elements = value
-		}
-	}
-	path += "[]"
-	for _, element := range elements {
-		if err := s.checkValue(t.Elem(), element, path); err != nil {
-			return err
-		}
-	}
-	return nil
+// insertCard leaves out the card's ID, so that reading the file gives no way to answer.
+func insertCard(c Card, now time.Time) write {
+	return write{"INSERT INTO approval_cards (call_id, chat, created, expires) VALUES (?, ?, ?, ?)",
+		[]any{c.CallID, c.Chat, now.UnixNano(), c.Expires.UnixNano()}}
 }
 
-var nullable = []reflect.Kind{reflect.Pointer, reflect.Slice, reflect.Map, reflect.Interface}
-
-func (s schema) checkStruct(keys map[string]key, object map[string]any, path string) error {
-	names := slices.Sorted(maps.Keys(keys))
-	for name := range object {
-		if _, known := keys[name]; !known {
-			return refusal(ErrInvalidToolInput, "%s has a key that is not one of %q", path, names)
-		}
-	}
-	for _, name := range names {
-		if value, given := object[name]; given {
-			if err := s.checkValue(keys[name].typ, value, path+"."+name); err != nil {
-				return err
-			}
-		} else if !keys[name].optional {
-			return refusal(ErrInvalidToolInput, "%s.%s is missing", path, name)
-		}
-	}
-	return nil
+func resolveCard(c Card, now time.Time) write {
+	return write{"UPDATE approval_cards SET decision = ?, reason = nullif(?, ''), ended = ? WHERE call_id = ?",
+		[]any{string(c.Decision), c.Reason, now.UnixNano(), c.CallID}}
 }
 
-func decode[In any](input []byte, in *In) error {
-	d := json.NewDecoder(bytes.NewReader(input))
-	d.DisallowUnknownFields() // such as a tag's name that encoding/json does not take
-	err := d.Decode(in)
-	// The decoder's own words can quote the input.
-	if e, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return refusal(ErrInvalidToolInput, "%s has the wrong type", strings.TrimSuffix("input."+e.Field, "."))
-	} else if err != nil {
-		return refusal(ErrInvalidToolInput, "input has a value that its field does not take")
+// endUnfinished ends all that an earlier Broker left open.
+func endUnfinished(now time.Time) []write {
+	return []write{
+		{"UPDATE approval_cards SET decision = 'expired', ended = ? WHERE decision IS NULL", []any{now.UnixNano()}},
+		{`UPDATE approval_calls SET updated = ?,
+			state = iif(state = 'prepared' OR read_only, 'failed', 'outcome_unknown'),
+			code = iif(state = 'prepared', ?, ?)
+			WHERE state IN ('prepared', 'dispatched')`, []any{now.UnixNano(), string(ErrApprovalDenied), codeInterrupted}},
 	}
-	return nil
-}
-
-func decodesItself(t reflect.Type) bool {
-	p := reflect.PointerTo(t)
-	return p.Implements(reflect.TypeFor[json.Unmarshaler]()) || p.Implements(reflect.TypeFor[encoding.TextUnmarshaler]())
-}
-
-func pointee(t reflect.Type) reflect.Type {
-	if t.Kind() == reflect.Pointer {
-		return t.Elem()
-	}
-	return t
 }

@@ -9,8 +9,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"log/slog"
 	"reflect"
-	"slices"
 	"strings"
 
 	"github.com/sendproof/sendproof/confirm"
@@ -38,7 +38,7 @@ type Tool[In, Out any] struct {
 	Describe func(In) (Action, error)
 
 	// Run does it, within 120 s. Its error means that the call failed. It gets
-	// the Call with its ID filled in.
+	// the Call with its ID and Approved filled in.
 	Run func(context.Context, Call, In) (Out, error)
 
 	// Outcome, if set, tells from Run's result whether the call succeeded. It
@@ -53,14 +53,23 @@ type Call struct {
 	ID    string          // unique in the ledger, at most 1 KiB; if empty, the card's or a random one
 	Card  string          // for Do after Ask: the card's ID
 	Input json.RawMessage // a JSON object of at most 2 MiB; empty means {}
+
+	// Approved tells Run what the person allowed, on a card or by a grant. It
+	// is zero for an Ungated tool. The Gate sets it, and ignores what it is given.
+	Approved Action `json:"-"`
+}
+
+// LogValue gives slog the call's identity, without its input or its card's ID.
+func (c Call) LogValue() slog.Value {
+	return slog.GroupValue(slog.String("chat", c.Chat), slog.String("id", c.ID), slog.Int("input_bytes", len(c.Input)))
 }
 
 // Register adds a tool under a name of its own, and returns its Gate.
 func Register[In, Out any](b *Broker, t Tool[In, Out]) (*Gate[Out], error) {
-	keys := schema{}
+	keys := inputChecker{}
 	err := t.validate(keys)
 	if err == nil {
-		err = b.claim(t.Name)
+		err = b.claimName(t.Name)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("approval: register %q: %w", t.Name, err)
@@ -68,7 +77,7 @@ func Register[In, Out any](b *Broker, t Tool[In, Out]) (*Gate[Out], error) {
 	return &Gate[Out]{broker: b, prepare: func(c Call) (job[Out], error) { return t.prepare(keys, c) }}, nil
 }
 
-func (t Tool[In, Out]) validate(keys schema) error {
+func (t Tool[In, Out]) validate(keys inputChecker) error {
 	switch {
 	case t.Name == "":
 		return errors.New("the tool has no Name: give it one")
@@ -100,7 +109,7 @@ type job[Out any] struct {
 }
 
 // prepare fills in the request even if Describe refuses it.
-func (t Tool[In, Out]) prepare(keys schema, c Call) (j job[Out], err error) {
+func (t Tool[In, Out]) prepare(keys inputChecker, c Call) (j job[Out], err error) {
 	switch {
 	case c.Chat == "":
 		return j, refusal(ErrInvalidToolInput, "the call has no Chat")
@@ -132,7 +141,11 @@ func (t Tool[In, Out]) prepare(keys schema, c Call) (j job[Out], err error) {
 		if j.action, err = t.Describe(toDescribe); err != nil {
 			return j, caused{refusal(ErrPolicyDenied, "%v", err), err}
 		}
-		j.action.Preview = slices.Clone(j.action.Preview) // Describe may use its slice again
+		j.action = j.action.clone() // Describe may use its slice again
+	}
+	c.Approved = Action{}
+	if j.gated {
+		c.Approved = j.action.clone() // redeem sees to it that the card showed the same
 	}
 	j.outcome = t.Outcome
 	j.run = func(ctx context.Context, id string) (Out, error) {

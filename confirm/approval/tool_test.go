@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/sendproof/sendproof/confirm"
 	"github.com/sendproof/sendproof/confirm/approval"
 )
 
@@ -75,9 +76,8 @@ type Paging struct {
 
 type query struct {
 	*Paging
-	Name string `json:"name"`
-	//lint:ignore SA5008 the key is meant to be "-"
-	Dash     string          `json:"-,omitempty"`
+	Name     string          `json:"name"`
+	Dash     string          `json:"-,omitempty"` //nolint:staticcheck // the key is meant to be "-"
 	Untagged []string        `json:",omitempty"`
 	Next     *query          `json:"next,omitempty"`
 	List     []text          `json:"list,omitempty"`
@@ -289,5 +289,34 @@ func TestAnUngatedToolGetsARowAndNoCard(t *testing.T) {
 		h.want("asks", h.asks(g, toAlice("a")), false)
 		h.wantRow("a", approval.Succeeded, "")
 		h.wantEvents()
+	})
+}
+
+func TestRunIsToldWhatWasApproved(t *testing.T) {
+	m := confirm.Message{To: alice, Text: "a\u200Bb"}
+	plain, repeat := approval.SendMessage(m, false), approval.RepeatMessage(m, "earlier", confirm.NotDelivered)
+	forged := toAlice("")
+	forged.Approved = approval.RepeatMessage(m, "forged", confirm.Sent)
+	inBothForms(t, "and not what the caller claims", func(h *host) {
+		var told approval.Action
+		tool := func(name, ungated string, a approval.Action) *gate {
+			return h.register(textTool{
+				Name: name, Ungated: ungated,
+				Describe: func(text) (approval.Action, error) { return a, nil },
+				Run:      func(_ context.Context, c approval.Call, _ text) (string, error) { told = c.Approved; return "", nil },
+			})
+		}
+		a := h.startAt(h.t.Context(), tool("repeat", "", repeat), forged)
+		h.want("choices", a.card.Choices, onceOnly)
+		h.must(h.answer(a, approval.AllowOnce))
+		h.must(a.err())
+		h.want("by a card", told, repeat)
+
+		h.grant(h.send, toAlice(""))
+		h.want("asks", h.asks(tool("plain", "", plain), forged), false)
+		h.want("by a grant", told, plain)
+
+		h.want("asks", h.asks(tool("ungated", "it is harmless", repeat), forged), false)
+		h.want("by nobody", told, approval.Action{})
 	})
 }

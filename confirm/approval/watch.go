@@ -26,8 +26,8 @@ func (b *Broker) Watch(chat string, show func(Card)) (stop func()) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	w := &watcher{show: show}
-	for _, p := range b.pendingIn(chat) {
-		b.enqueue(w, p.card)
+	for _, p := range b.pendingInLocked(chat) {
+		b.enqueueLocked(w, p.card)
 	}
 	b.watchers[chat] = append(b.watchers[chat], w)
 	return func() {
@@ -48,25 +48,25 @@ func (b *Broker) Watch(chat string, show func(Card)) (stop func()) {
 func (b *Broker) Idle(chat string, lastProgress time.Time) time.Duration {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if len(b.pendingIn(chat)) > 0 {
+	if len(b.pendingInLocked(chat)) > 0 {
 		return 0
 	}
 	return max(0, min(time.Since(lastProgress), time.Since(b.lastEnd[chat])))
 }
 
-func (b *Broker) pendingIn(chat string) []*parked {
-	return b.parkedCalls(func(p *parked) bool { return p.chat == chat && p.pending() })
+func (b *Broker) pendingInLocked(chat string) []*parked {
+	return b.parkedCallsLocked(func(p *parked) bool { return p.chat == chat && p.pending() })
 }
 
-func (b *Broker) announce(cards ...Card) {
+func (b *Broker) announceLocked(cards ...Card) {
 	for _, card := range cards {
 		for _, w := range b.watchers[card.Chat] {
-			b.enqueue(w, card)
+			b.enqueueLocked(w, card)
 		}
 	}
 }
 
-func (b *Broker) enqueue(w *watcher, card Card) {
+func (b *Broker) enqueueLocked(w *watcher, card Card) {
 	w.queue = append(w.queue, card.clone())
 	if !w.showing {
 		w.showing = true
@@ -78,11 +78,11 @@ func (b *Broker) enqueue(w *watcher, card Card) {
 func (b *Broker) deliver(w *watcher) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	defer b.done()
+	defer b.doneLocked()
 	for len(w.queue) > 0 {
 		card := w.queue[0]
 		w.queue = w.queue[1:]
-		b.unlocked(func() {
+		b.whileUnlocked(func() {
 			defer func() { _ = recover() }()
 			w.show(card)
 		})

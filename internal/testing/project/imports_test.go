@@ -30,7 +30,7 @@ var rules = map[string]rule{
 	"confirm":             {[]string{"handle"}, true},
 	"confirm/applescript": {packages: []string{"confirm", "handle"}},
 	"confirm/outbox":      {packages: []string{"confirm", "handle", "receipt"}},
-	"confirm/approval":    {packages: []string{"confirm", "receipt"}},
+	"confirm/approval":    {packages: []string{"confirm", "handle", "receipt"}},
 	"reader":              {packages: []string{"confirm", "handle"}},
 	"reader/messagestest": {packages: []string{"confirm", "handle"}},
 	"reader/window":       {[]string{"os"}, true}, // for the host's own pid

@@ -1,0 +1,98 @@
+package approval
+
+import (
+	"log/slog"
+	"slices"
+
+	"github.com/sendproof/sendproof/confirm"
+	"github.com/sendproof/sendproof/internal/displaytext"
+)
+
+const (
+	maxFieldBytes = 4096
+	maxFields     = 128 // room for a message with the 100 files that it may have
+)
+
+// An Action is what a call would do, as a tool's Describe tells it.
+type Action struct {
+	// Capability, Operation and Resource are together what [AllowChat] grants.
+	// They are not meant for the person. They are compared exactly, except that
+	// a grant to send to or read from an email address, or a number with + and
+	// its country code, covers its other spellings.
+	Capability, Operation, Resource string
+
+	Title, Question string
+
+	// Covers says in words what a grant would permit, such as "reading this
+	// conversation". Without it, or without a Resource, every call asks.
+	Covers string
+
+	Preview []Field // at most 128
+
+	// Repeats is the ID of the earlier send that this one repeats, and Shown is
+	// that send's status as the card tells it. [RepeatMessage] sets both, and Run
+	// passes them on to the outbox. No grant covers a repeat.
+	Repeats string         `json:",omitempty"`
+	Shown   confirm.Status `json:",omitempty"`
+}
+
+// A Field is one line or block of a card's preview.
+type Field struct {
+	Label, Value string
+	Multiline    bool // newlines and tabs in Value are shown as such
+
+	// Commit marks a Value that will be sent or run as it is. If bidi controls
+	// could make it read differently elsewhere, the call can only be denied.
+	Commit bool
+}
+
+// LogValue gives slog the kind of action, and none of its words.
+func (a Action) LogValue() slog.Value {
+	return slog.GroupValue(slog.String("capability", a.Capability), slog.String("operation", a.Operation), slog.Bool("repeat", a.Repeats != ""))
+}
+
+func (a Action) clone() Action {
+	a.Preview = slices.Clone(a.Preview)
+	return a
+}
+
+func (a Action) equal(b Action) bool {
+	words := func(a Action) [8]string {
+		return [...]string{a.Capability, a.Operation, a.Resource, a.Title, a.Question, a.Covers, a.Repeats, string(a.Shown)}
+	}
+	return words(a) == words(b) && slices.Equal(a.Preview, b.Preview)
+}
+
+func (a Action) choices() []Decision {
+	switch {
+	case slices.ContainsFunc(a.Preview, func(f Field) bool { return f.Commit && displaytext.Reorders(f.Value) }):
+		return []Decision{Deny}
+	case a.Resource == "" || a.Covers == "" || a.Repeats != "":
+		return []Decision{Deny, AllowOnce}
+	}
+	return []Decision{Deny, AllowOnce, AllowChat}
+}
+
+// grantable reports whether a grant can stand in for the card. The screen may
+// show anything, so consent to one capture says nothing about the next.
+func (a Action) grantable() bool {
+	return a.Capability != capScreenshot && slices.Contains(a.choices(), AllowChat)
+}
+
+// checkSize refuses what a card could show only in part.
+func (a Action) checkSize() error {
+	if len(a.Preview) > maxFields {
+		return refusal(ErrInputTooLargeToApprove, "there are %d fields, and a card shows at most %d", len(a.Preview), maxFields)
+	}
+	longest := max(len(a.Title), len(a.Question), len(a.Covers))
+	if a.Capability == capObserve {
+		longest = max(longest, len(a.Resource))
+	}
+	for _, f := range a.Preview {
+		longest = max(longest, len(f.Label), len(f.Value))
+	}
+	if longest > maxFieldBytes {
+		return refusal(ErrInputTooLargeToApprove, "a field has %d bytes, and a card shows at most %d", longest, maxFieldBytes)
+	}
+	return nil
+}

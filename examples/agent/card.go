@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -32,7 +34,7 @@ func canAsk(req *mcp.CallToolRequest) bool {
 
 // question puts a card to the person. Unlike a direct call of Elicit, an input
 // request works in every version of the protocol that has elicitation.
-func question(card *approval.Card) *mcp.CallToolResult {
+func question(card *approval.Card, began time.Time) *mcp.CallToolResult {
 	var choices, names []any
 	for _, d := range card.Choices {
 		choices, names = append(choices, string(d)), append(names, choiceNames[d])
@@ -44,7 +46,7 @@ func question(card *approval.Card) *mcp.CallToolResult {
 		},
 	}}
 	return &mcp.CallToolResult{
-		RequestState:  card.ID,
+		RequestState:  requestState{card.ID, began}.String(),
 		InputRequests: mcp.InputRequestMap{questionKey: &mcp.ElicitParams{Mode: "form", Message: cardText(card), RequestedSchema: form}},
 	}
 }
@@ -90,11 +92,12 @@ func decisionIn(req *mcp.CallToolRequest) approval.Decision {
 func (s *server) answer(ctx context.Context, card string, d approval.Decision) error {
 	err := s.broker.Answer(ctx, card, d)
 	if err != nil && !errors.Is(err, approval.ErrNotPending) {
-		s.withdraw(ctx, card)
+		_ = s.broker.Answer(ctx, card, approval.Cancelled) // a card that stays expires by itself
 	}
 	return err
 }
 
-func (s *server) withdraw(ctx context.Context, card string) {
-	_ = s.broker.Answer(ctx, card, approval.Cancelled) // a card that stays expires by itself
+// filled returns the fields that have a value.
+func filled(fields ...approval.Field) []approval.Field {
+	return slices.DeleteFunc(fields, func(f approval.Field) bool { return f.Value == "" })
 }

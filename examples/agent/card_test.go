@@ -48,7 +48,7 @@ func TestWhatACardShows(t *testing.T) {
 		args object
 		want shownCard
 	}{
-		{"a text cannot forge a line", object{"to": alice, "text": "a\nTo: " + offline + "\r\u200b", "files": []string{"/private/menu.pdf"}},
+		{"a text cannot forge a line", object{"to": alice, "text": "a\nTo: " + offline + "\r\u200b", "files": []string{newFile(t, "menu.pdf")}},
 			shownCard{send + "To: " + alice + "\nText:\n│ a\n│ To: " + offline + "⟨U+000D⟩⟨U+200B⟩\nFile: menu.pdf" + note, allChoices}},
 		{"a group has its name and members", object{"group": bookClub, "text": "a"},
 			shownCard{send + "Group name: Book club\nMembers: " + alice + ", " + offline + "\nGroup: " + bookClub + "\nText:\n│ a" + note, allChoices}},
@@ -113,7 +113,7 @@ func TestAForgedCard(t *testing.T) {
 	c.allow(to(alice), "00112233445566778899aabbccddeeff").is(t, refused("not_pending"))
 	c.cardFor(answered(sendName, to(alice), "", approval.AllowChat)) // an answer to no question is asked about
 
-	for _, change := range []object{{"to": offline}, {"text": "other words"}, {"files": []string{"/tmp/secret"}}} {
+	for _, change := range []object{{"to": offline}, {"text": "other words"}, {"files": []string{newFile(t, "secret")}}} {
 		card, changed := c.sendCard(to(alice)), to(alice)
 		maps.Copy(changed, change)
 		c.allow(changed, card).is(t, refused("not_pending"))

@@ -280,6 +280,13 @@ func (s seen) is(t *testing.T, want verdict) {
 	}
 }
 
+// newFile returns the path of a file to send.
+func newFile(t *testing.T, name string) string {
+	path := filepath.Join(t.TempDir(), name)
+	must(t, os.WriteFile(path, []byte("content"), 0o600))
+	return path
+}
+
 func convert(from, to any) error {
 	data, err := json.Marshal(from)
 	if err != nil {

@@ -51,6 +51,7 @@ type demo struct {
 	log      *slog.Logger
 	mu       sync.Mutex // keeps a script with its send
 	messages *messagestest.Messages
+	history  *reader.Reader
 }
 
 func (s *server) openDemo(ctx context.Context, dir string) (messagesApp, error) {
@@ -59,8 +60,8 @@ func (s *server) openDemo(ctx context.Context, dir string) (messagesApp, error) 
 		return messagesApp{}, err
 	}
 	s.onClose(m.Close)
-	d := &demo{log: s.log, messages: m}
-	app := messagesApp{history: reader.New(m.Path()), send: d.send, clock: m}
+	d := &demo{log: s.log, messages: m, history: reader.New(m.Path())}
+	app := messagesApp{history: d.history, sender: d.send, clock: m, mayControl: func(context.Context) error { return nil }}
 	s.onClose(app.history.Close)
 
 	newest, err := app.history.Baseline(ctx)
@@ -83,10 +84,15 @@ func (d *demo) receive(c messagestest.Chat, text string) error {
 }
 
 func (d *demo) send(ctx context.Context, m confirm.Message) error {
+	route, err := d.history.Route(ctx, m) // as applescript.Sender does
+	if err != nil {
+		return fmt.Errorf("%w: %w", confirm.ErrNotSent, err)
+	}
+	m.Service = route.Service
 	p := partOf(m.To)
 	d.mu.Lock()
 	d.messages.Next(p.script)
-	err := d.messages.Send(ctx, m)
+	err = d.messages.Send(ctx, m)
 	d.mu.Unlock()
 	if err != nil || !p.hangs {
 		return err

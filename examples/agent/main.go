@@ -22,14 +22,14 @@ import (
 // options are the operator's settings. Nothing that a model says changes them.
 type options struct {
 	demo    bool
-	state   string
+	state   cli.Path
 	refused []string
 }
 
 func main() {
 	var o options
 	flag.BoolVar(&o.demo, "demo", false, "run on a stand-in for Messages, and text nobody")
-	flag.StringVar(&o.state, "state", "",
+	flag.Var(&o.state, "state",
 		"the `folder` for the outbox and the approval ledger (default: sendproof-agent in the user's\nconfiguration folder; with -demo, a temporary one)")
 	flag.Func("refuse", "the `id` of a further app whose windows are never read; may be repeated", func(id string) error {
 		o.refused = append(o.refused, id)

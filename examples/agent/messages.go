@@ -3,7 +3,6 @@ package main
 import (
 	"context"
 	"errors"
-	"os/exec"
 	"path/filepath"
 
 	"github.com/sendproof/sendproof/confirm"
@@ -16,16 +15,22 @@ import (
 // outboxChat holds every entry, so that a send can be looked up in a later run.
 const outboxChat = "agent"
 
+// onlyMessages is in the description of each tool for Messages.
+const onlyMessages = "This is for Apple Messages alone. Another app, such as WhatsApp or Slack, is read with " +
+	snapshotName + ", where that is offered."
+
 // A messagesApp is Apple Messages, or the stand-in for it.
 type messagesApp struct {
-	history *reader.Reader
-	send    confirm.SendFunc
-	clock   confirm.Clock // nil: the computer's
+	history    *reader.Reader
+	sender     confirm.SendFunc
+	clock      confirm.Clock               // nil: the computer's
+	mayControl func(context.Context) error // returns why the sender cannot work, or nil
 }
 
 // messages is what the tools for Messages share.
 type messages struct {
-	history *reader.Reader
+	messagesApp
+	checker *confirm.Checker
 	outbox  *outbox.Outbox
 }
 
@@ -42,14 +47,14 @@ func (s *server) offerMessages(ctx context.Context, dir string, demo bool) error
 	if err := store.PutChat(ctx, outboxChat); err != nil {
 		return err
 	}
-	checker := &confirm.Checker{History: app.history, Clock: app.clock}
-	box, err := outbox.New(ctx, store, checker, app.send, outbox.Options{})
+	checker := &confirm.Checker{History: app.history, Clock: app.clock, Patience: patience}
+	box, err := outbox.New(ctx, store, checker, app.sender, outbox.Options{})
 	if err != nil {
 		return err
 	}
 	s.recheckPending(ctx, box)
 
-	m := messages{app.history, box}
+	m := messages{app, checker, box}
 	return errors.Join(m.sendTool().offer(s), m.statusTool().offer(s), m.chatsTool().offer(s), m.historyTool().offer(s))
 }
 
@@ -58,19 +63,23 @@ func (s *server) openApp(ctx context.Context, dir string, demo bool) (messagesAp
 		return s.openDemo(ctx, dir)
 	}
 	path, err := reader.DefaultPath()
-	if _, missing := exec.LookPath("osascript"); missing != nil {
-		err = errors.New("there is no osascript on PATH: sending needs a Mac")
-	}
 	if err != nil {
 		return messagesApp{}, err
 	}
-	app := messagesApp{history: reader.New(path), send: applescript.Sender{}.Send}
-	s.onClose(app.history.Close)
+	return s.openMessages(ctx, path), nil
+}
+
+// openMessages sets up the real Messages, whose history is at path.
+func (s *server) openMessages(ctx context.Context, path string) messagesApp {
+	history := reader.New(path)
+	s.onClose(history.Close)
 	// Access can be granted while the server runs, so this is no reason to stop.
-	if _, err := app.history.Probe(ctx); err != nil {
+	if _, err := history.Probe(ctx); err != nil {
 		s.log.Warn("the history cannot be read, and until it can nothing is sent", "error", err)
 	}
-	return app, nil
+	sender := applescript.Sender{Router: history}
+	permission := &automation{life: ctx, services: sender.Services}
+	return messagesApp{history: history, sender: sender.Send, mayControl: permission.check}
 }
 
 // recheckPending resolves what an earlier run left unconfirmed. An entry that it

@@ -3,6 +3,8 @@ package main
 import (
 	"errors"
 	"log/slog"
+	"regexp"
+	"strings"
 
 	"github.com/sendproof/sendproof/confirm"
 	"github.com/sendproof/sendproof/confirm/approval"
@@ -19,6 +21,8 @@ const (
 	codeInvalidInput = code(approval.ErrInvalidToolInput)
 
 	codeAmbiguousRecipient code = "ambiguous_recipient"
+	codeAutomationPending  code = "automation_pending"
+	codeAutomationFailed   code = "automation_failed"
 	codeRepeat             code = "repeat"
 	codeNoChat             code = "no_chat"
 	codeUnknownSend        code = "unknown_send"
@@ -56,7 +60,7 @@ func refusalFor(err error) *refusal {
 		return refuse(code(e.Code), unapproved(e))
 	}
 	if _, ok := errors.AsType[*outbox.RepeatError](err); ok {
-		return refuse(codeRepeat, "The same message was sent meanwhile, and only the person can ask for a repeat.")
+		return refuse(codeRepeat, "The same message was sent meanwhile, or there is news of it. Only the person can ask for a repeat.")
 	}
 	switch {
 	case errors.Is(err, confirm.ErrAmbiguousRecipient):
@@ -65,15 +69,39 @@ func refusalFor(err error) *refusal {
 	case errors.Is(err, reader.ErrNoChat):
 		return refuse(codeNoChat, "There is no such conversation. "+listChatsName+" shows which there are.")
 	case errors.Is(err, reader.ErrBadArgument):
-		return refuse(codeInvalidInput, err.Error())
+		return badArgument(err)
 	}
-	return refuse(codeFailed, err.Error())
+	return refuse(codeFailed, plainWords(err))
+}
+
+func badArgument(err error) *refusal { return refuse(codeInvalidInput, plainWords(err)) }
+
+var (
+	packageName = regexp.MustCompile(`\b(applescript|confirm|handle|outbox|reader): (bad argument: )?`)
+	goNames     = strings.NewReplacer("Files[", "files[", "GUID", "guid", ", or set StageDir", "", "the cursor", "the value of before")
+)
+
+// plainWords makes a sentence of an error of the library, with the tools' names
+// for things in place of Go's.
+func plainWords(err error) string {
+	s := goNames.Replace(packageName.ReplaceAllString(err.Error(), ""))
+	first := min(1, len(s))
+	return strings.ToUpper(s[:first]) + strings.TrimSuffix(s[first:], ".") + "."
 }
 
 // unapproved replaces the remedies that only a host's programmer could follow.
 func unapproved(e *approval.Error) string {
 	const advice = " Do not call again unless the person asks."
 	switch {
+	case e.Code == approval.ErrInvalidToolInput:
+		if rest, ok := strings.CutPrefix(e.Reason, "input."); ok {
+			return "The argument " + rest + "."
+		}
+		return "The " + e.Reason + "."
+	case e.Code == approval.ErrInputTooLargeToApprove:
+		return "This is too long for the person to approve: " + e.Reason + ". Shorten it."
+	case e.Code == approval.ErrTooManyCards:
+		return "Not approved: too many questions are waiting for the person." + advice
 	case e.Decision == approval.Deny:
 		return "Not approved: the person denied it." + advice
 	case e.Code == approval.ErrApprovalDenied:

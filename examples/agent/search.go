@@ -76,13 +76,13 @@ func (o *outputs) searchTool() tool[searchArgs, matches] {
 	}
 }
 
-func (o *outputs) search(_ context.Context, _ approval.Call, in input[searchArgs]) (matches, error) {
-	s := o.find(in.Arguments.OutputID)
+func (o *outputs) search(_ context.Context, _ approval.Call, a searchArgs) (matches, error) {
+	s := o.find(a.OutputID)
 	if s == nil {
 		return matches{}, refuse(codeUnknownOutput,
 			fmt.Sprintf("No result has this id. Only the latest %d are kept: call %s again.", maxOutputs, snapshotName))
 	}
-	found := s.Search(in.Arguments.Text)
+	found := s.Search(a.Text)
 	m, room := matches{Total: len(found), Lines: []string{}}, budget
 	for _, line := range found {
 		if room -= len(line) + len("\n"); room < 0 {

@@ -3,93 +3,158 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/sendproof/sendproof/confirm"
 	"github.com/sendproof/sendproof/confirm/approval"
 	"github.com/sendproof/sendproof/confirm/outbox"
+	"github.com/sendproof/sendproof/examples/internal/cli"
 	"github.com/sendproof/sendproof/reader"
 )
 
-const sendName = "send_message"
+const (
+	sendName = "send_message"
+
+	// patience lets a check see an iMessage fail, which can take over 20 s.
+	patience = 30 * time.Second
+
+	// sendLimit stops a send and its check before a client gives up, at 60 s, so
+	// that the model still gets an id for send_status.
+	sendLimit = 50 * time.Second
+)
 
 type sendArgs struct {
 	To      string   `json:"to,omitempty" jsonschema:"a phone number, best with + and its country code, or an email address; not a name"`
 	Group   string   `json:"group,omitempty" jsonschema:"instead of to: a group's guid, from list_message_chats"`
 	Text    string   `json:"text,omitempty"`
 	Files   []string `json:"files,omitempty" jsonschema:"absolute paths of files to attach"`
-	Service string   `json:"service,omitempty" jsonschema:"iMessage, SMS or RCS; leave it out unless the person names one"`
+	Service string   `json:"service,omitempty" jsonschema:"iMessage, SMS or RCS; leave it out unless the person names one, and the one that last worked is used"`
 }
 
 func (a sendArgs) message() confirm.Message {
-	return confirm.Message{To: a.To, Group: a.Group, Text: a.Text, Files: a.Files, Service: a.Service}
+	var files cli.Files
+	for _, path := range a.Files {
+		_ = files.Set(path) // without a home folder, ~/ gives an empty path, which validate refuses
+	}
+	return confirm.Message{To: a.To, Group: a.Group, Text: a.Text, Files: files, Service: strings.TrimSpace(a.Service)}
 }
 
 func (m messages) sendTool() tool[sendArgs, report] {
 	return tool[sendArgs, report]{
 		name: sendName, title: "Send a message",
-		description: "Send a text, files or both through Apple Messages, to one person or one group, and check what became of it. " +
-			"The person is asked first. If a call ends without a result, use " + statusName + " and do not call again.\n\n" + confirm.Guidance,
-		find: m.sendFacts, describe: describeSend, run: m.send, failed: m.sendFailed,
+		description: "Send a text, files or both to one person or one group, and check what became of it. " +
+			"The person is asked first. If a call ends without a result, use " + statusName + " and do not call again. " +
+			onlyMessages + "\n\n" + confirm.Guidance,
+		describe: m.describeSend, run: m.send, failed: m.sendFailed,
 		outcome: func(r report) confirm.Outcome { return r.Status.Outcome() },
 	}
 }
 
+// describeSend refuses a send that cannot work, that could reach the wrong
+// person, or that could never be confirmed because the history cannot be read.
+func (m messages) describeSend(ctx context.Context, a sendArgs) (approval.Action, error) {
+	msg := a.message()
+	if err := validate(msg); err != nil {
+		return approval.Action{}, err
+	}
+	if err := checkFiles(msg.Files); err != nil {
+		return approval.Action{}, err
+	}
+	facts, err := m.recipientFacts(ctx, msg)
+	if err != nil {
+		return approval.Action{}, err
+	}
+	if err := m.mayControl(ctx); err != nil {
+		return approval.Action{}, err
+	}
+	earlier, err := m.recent(ctx, msg)
+	action := approval.SendMessage(msg, false)
+	if earlier != nil {
+		action = approval.RepeatMessage(msg, earlier.ID, earlier.Result.Status)
+	}
+	// The facts come first, where a long text cannot push them out of sight.
+	action.Preview = slices.Concat(facts, action.Preview)
+	return action, err
+}
+
 func validate(m confirm.Message) error {
+	switch {
+	case (m.To == "") == (m.Group == ""):
+		return refuse(codeInvalidInput, "Give either to or group.")
+	case m.Text == "" && len(m.Files) == 0:
+		return refuse(codeInvalidInput, "Give text, files or both.")
+	}
 	if _, err := confirm.NewTicket(m, 0, time.Now()); err != nil {
-		return refuse(codeInvalidInput, err.Error())
+		return badArgument(err)
 	}
 	return nil
 }
 
-// sendFacts also refuses a send that could reach the wrong person, or that could
-// never be confirmed because the history cannot be read.
-func (m messages) sendFacts(ctx context.Context, a sendArgs) (f facts, err error) {
-	if validate(a.message()) != nil {
-		return f, nil
+func checkFiles(paths []string) error {
+	for i, path := range paths {
+		var problem string
+		switch info, err := os.Stat(path); {
+		case errors.Is(err, fs.ErrPermission):
+			problem = "is in a folder that this server may not read"
+		case err != nil:
+			problem = "does not exist"
+		case info.IsDir():
+			problem = "is a folder"
+		case !info.Mode().IsRegular():
+			problem = "is not an ordinary file"
+		default:
+			continue
+		}
+		return refuse(codeInvalidInput, fmt.Sprintf("The path in files[%d] %s: give the absolute path of a file.", i, problem))
 	}
-	chat, err := m.history.Resolve(ctx, reader.Target{To: a.To, Group: a.Group})
-	if err != nil && !errors.Is(err, reader.ErrNoChat) {
-		return f, err
+	return nil
+}
+
+// recipientFacts returns what the person cannot tell from the arguments: who is
+// in a group, or that a message will not go as an iMessage.
+func (m messages) recipientFacts(ctx context.Context, msg confirm.Message) ([]approval.Field, error) {
+	route, err := m.history.Route(ctx, msg) // which refuses an unknown service
+	if err != nil {
+		return nil, err
 	}
-	if a.Group != "" {
-		f = groupFacts(chat)
+	switch chat, err := m.history.Resolve(ctx, reader.Target{To: msg.To, Group: msg.Group}); {
+	case msg.Group != "":
+		return chatFacts(chat), err // a script cannot start a group
+	case err != nil && !errors.Is(err, reader.ErrNoChat):
+		return nil, err
+	case msg.Service == "" && route.Service != "iMessage":
+		return []approval.Field{{Label: "Service", Value: route.Service + ", chosen from earlier messages to this number"}}, nil
 	}
-	earlier, err := m.recent(ctx, a.message())
-	if earlier != nil {
-		f.Repeats, f.Earlier = earlier.ID, earlier.Status
-	}
-	return f, err
+	return nil, nil
 }
 
 // recent returns the send that msg would repeat, checked again, or nil.
-func (m messages) recent(ctx context.Context, msg confirm.Message) (*report, error) {
+func (m messages) recent(ctx context.Context, msg confirm.Message) (*outbox.Entry, error) {
 	err := m.outbox.CheckRepeat(ctx, msg)
 	if repeat, ok := errors.AsType[*outbox.RepeatError](err); ok {
-		return new(reportOf(repeat.Earlier)), nil
+		return &repeat.Earlier, nil
 	}
 	return nil, err
 }
 
-// describeSend calls the send a repeat exactly when send would ask the outbox
-// for one. No grant covers such a card, so only the person's answer to it can.
-func describeSend(in input[sendArgs]) (approval.Action, error) {
-	msg := in.Arguments.message()
-	return in.Facts.addTo(approval.SendMessage(msg, in.Facts.Repeats != "")), validate(msg)
-}
-
-func (m messages) send(ctx context.Context, c approval.Call, in input[sendArgs]) (report, error) {
+func (m messages) send(ctx context.Context, c approval.Call, a sendArgs) (report, error) {
+	ctx, cancel := context.WithTimeout(ctx, sendLimit)
+	defer cancel()
 	entry, err := m.outbox.Send(ctx, outbox.Request{
-		Chat: outboxChat, Caller: c.Chat, ID: c.ID,
-		Message: in.Arguments.message(), Repeats: in.Facts.Repeats,
+		Chat: outboxChat, Caller: c.Chat, ID: c.ID, Message: a.message(),
+		Repeats: c.Approved.Repeats, Shown: c.Approved.Shown,
 	})
 	r := reportOf(entry)
 	switch {
 	case err == nil:
 		return r, nil
-	case r.SafeToRetry && in.Facts.Repeats == "":
-		r.Cause, r.refused = err.Error(), true
+	case r.SafeToRetry && c.Approved.Repeats == "":
+		r.Cause, r.refused = plainWords(err), true
 		return r, nil
 	}
 	return report{}, refusalFor(err)
@@ -105,7 +170,8 @@ func (m messages) sendFailed(ctx context.Context, a sendArgs, err error) reply {
 	}
 	r := refusalFor(err)
 	r.Summary = strings.TrimSuffix(r.Summary, ".") + ". Nothing was sent by this call."
-	if r.Earlier, _ = m.recent(ctx, a.message()); r.Earlier != nil { // the refusal stands without it
+	if earlier, _ := m.recent(ctx, a.message()); earlier != nil { // the refusal stands without it
+		r.Earlier = new(reportOf(*earlier))
 		r.Summary += " What became of the earlier one: " + r.Earlier.Summary
 	}
 	return r

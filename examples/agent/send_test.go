@@ -7,6 +7,7 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/sendproof/sendproof/confirm"
 	"github.com/sendproof/sendproof/confirm/approval"
@@ -42,7 +43,7 @@ func TestEachStatus(t *testing.T) {
 		{"delivered", to(alice), delivered, "was delivered by iMessage", "succeeded"},
 		{"anyone else", to("sam@example.com"), delivered, "was delivered", "succeeded"},
 		{"a group", object{"group": bookClub, "text": words}, delivered, "was delivered", "succeeded"},
-		{"a file, by SMS", object{"to": alice, "files": []string{"/tmp/lunch.pdf"}, "service": "SMS"}, delivered, `"kind":"file"`, "succeeded"},
+		{"a file, by SMS", object{"to": alice, "files": []string{newFile(t, "lunch.pdf")}, "service": "SMS"}, delivered, `"kind":"file"`, "succeeded"},
 		{"sent, in another spelling", to("(415) 555-0102"), verdict{OK: true, Status: "sent"}, "may be offline", "succeeded"},
 		{"not delivered", to("+14155550103"), verdict{Status: "not_delivered"}, `"error_code":22`, "failed executor_reported_failure"},
 		{"a fall back to SMS", to("+14155550104"), verdict{OK: true, Status: "sent"}, `"succeeded_after_error":true`, "succeeded"},
@@ -156,6 +157,9 @@ func TestAnErrorAfterDispatchIsUnconfirmed(t *testing.T) {
 func TestAReportAgreesWithTheLibrarysJSON(t *testing.T) {
 	for _, r := range []confirm.Result{
 		{Status: confirm.Delivered, Service: "SMS", GUID: "g", AfterError: true, TimedOut: true},
+		{Status: confirm.Delivered, DeliveredAt: time.Unix(1, 0), ReadAt: time.Unix(2, 0)},
+		{Status: confirm.Delivered, NoReceipt: true},
+		{Status: confirm.NotDelivered, SMSMayReach: true},
 		{Status: confirm.Sent},
 		{Status: confirm.NotDelivered, ErrorCode: 25, Parts: []confirm.Part{{Kind: confirm.FilePart, Status: confirm.NotDelivered}}},
 		{Status: confirm.Unconfirmed, Reason: confirm.Ambiguous},
@@ -166,7 +170,7 @@ func TestAReportAgreesWithTheLibrarysJSON(t *testing.T) {
 		var want, got object
 		must(t, convert(entry, &want))
 		must(t, convert(reportOf(entry), &got))
-		for _, noUseToAModel := range []string{"replayed", "reason", "checks", "waited_ms"} {
+		for _, noUseToAModel := range []string{"replayed", "change", "reason", "checks", "waited_ms"} {
 			delete(want, noUseToAModel)
 		}
 		equal(t, string(r.Status), want, got)

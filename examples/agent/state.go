@@ -19,12 +19,12 @@ func (s *server) stateDir(o options) (dir string, err error) {
 		dir, err = os.MkdirTemp("", "sendproof-demo")
 		s.onClose(func() error { return os.RemoveAll(dir) })
 	case o.demo:
-		dir = filepath.Join(o.state, "demo") // so that a pretended send never counts as a real one
+		dir = filepath.Join(string(o.state), "demo") // so that a pretended send never counts as a real one
 	case o.state == "":
 		dir, err = os.UserConfigDir()
 		dir = filepath.Join(dir, "sendproof-agent")
 	default:
-		dir = o.state
+		dir = string(o.state)
 	}
 	if err == nil {
 		err = os.MkdirAll(dir, 0o700)

@@ -1,12 +1,12 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 
 	"github.com/sendproof/sendproof/confirm"
 	"github.com/sendproof/sendproof/confirm/approval"
+	"github.com/sendproof/sendproof/confirm/outbox"
 	"github.com/sendproof/sendproof/receipt"
 )
 
@@ -25,45 +25,65 @@ type statusArgs struct {
 func (m messages) statusTool() tool[statusArgs, report] {
 	return tool[statusArgs, report]{
 		name: statusName, title: "Check a send again",
-		description: "Look again at what became of a message from " + sendName + ". This never sends. " +
-			"Give its id or, if the call was cut off before you got one, the recipient and the text.\n\n" + confirm.Guidance,
+		description: "Look again at what became of a message from " + sendName + ", and when it was read. This never sends. " +
+			"Give its id or, if the call was cut off before you got one, the recipient and the text. " +
+			onlyMessages + "\n\n" + confirm.Guidance,
 		ungated: "it tells only the status of what the model itself has sent",
 		run:     m.status,
 	}
 }
 
-func (m messages) status(ctx context.Context, _ approval.Call, in input[statusArgs]) (report, error) {
-	a := in.Arguments
+func (m messages) status(ctx context.Context, _ approval.Call, a statusArgs) (report, error) {
 	if a.ID == "" {
 		return m.latest(ctx, a)
 	}
-	entry, err := m.outbox.Recheck(ctx, outboxChat, a.ID)
-	switch {
-	case errors.Is(err, receipt.ErrAbsent):
-		return report{}, unknownSend()
-	case entry.Result.Status == "":
+	entry, err := m.recheck(ctx, a.ID)
+	if err != nil {
 		return report{}, err
 	}
-	return reportOf(entry), nil // what was found is true even if it could not be stored
+	return m.reportWithReceipts(ctx, entry), nil
+}
+
+func (m messages) recheck(ctx context.Context, id string) (outbox.Entry, error) {
+	entry, err := m.outbox.Recheck(ctx, outboxChat, id)
+	switch {
+	case errors.Is(err, receipt.ErrAbsent), errors.Is(err, receipt.ErrInvalid):
+		return entry, refuse(codeUnknownSend, "No send with this id is on record. Give the id from a result of "+sendName+".")
+	case entry.Result.Status == "":
+		return entry, err
+	}
+	return entry, nil // what was found is true even if it could not be stored
+}
+
+// reportWithReceipts looks for a read receipt, which comes after the outbox has
+// stopped rechecking a delivered entry. A host that can tell its model of news
+// unasked would use Outbox.Follow.
+func (m messages) reportWithReceipts(ctx context.Context, e outbox.Entry) report {
+	if e.Result.Status == confirm.Delivered && e.Result.ReadAt.IsZero() {
+		if now := m.checker.Recheck(ctx, e.Result.Ticket); now.Status == confirm.Delivered {
+			e.Result = now
+		}
+	}
+	return reportOf(e)
 }
 
 func (m messages) latest(ctx context.Context, a statusArgs) (report, error) {
-	msg := confirm.Message{To: a.To, Group: a.Group, Text: a.Text}
+	send := sendArgs{To: a.To, Group: a.Group, Text: a.Text}
 	if a.File != "" {
-		msg.Files = []string{a.File}
+		send.Files = []string{a.File}
 	}
-	if a.Text != "" && a.File != "" || validate(msg) != nil {
+	if a.Text != "" && a.File != "" || validate(send.message()) != nil {
 		return report{}, refuse(codeInvalidInput, "Give the id of a send, or else its recipient with either its text or one file.")
 	}
-	r, err := m.recent(ctx, msg)
-	if r == nil {
-		return report{}, cmp.Or(err, unknownSend())
+	entry, err := m.recent(ctx, send.message())
+	if err != nil {
+		return report{}, err
 	}
+	if entry == nil {
+		return report{}, refuse(codeUnknownSend, "No such send is on record. That is no proof that nothing went out: without its id, "+
+			"a send is found only for 10 minutes after its outcome is known. Ask the person to look in Messages.")
+	}
+	r := m.reportWithReceipts(ctx, *entry)
 	r.Summary = "This is the latest such send on record, which may be from an earlier call. " + r.Summary
-	return *r, nil
-}
-
-func unknownSend() error {
-	return refuse(codeUnknownSend, "No such send is on record. That is no proof that nothing went out: without its id, "+
-		"a send is found only for 10 minutes after its outcome is known. Ask the person to look in Messages.")
+	return r, nil
 }

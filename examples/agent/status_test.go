@@ -54,13 +54,14 @@ func TestStatusSeesALateRow(t *testing.T) {
 func TestStatusWithoutAnID(t *testing.T) {
 	t.Parallel()
 	c := start(t, setup{})
-	c.expect(delivered, sendName, object{"to": alice, "text": words, "files": []string{"/tmp/menu.pdf"}}, once)
+	menu := newFile(t, "menu.pdf")
+	c.expect(delivered, sendName, object{"to": alice, "text": words, "files": []string{menu}}, once)
 	for _, tc := range []struct {
 		args object
 		want verdict
 	}{
 		{to(alice), delivered},
-		{object{"to": alice, "file": "/tmp/menu.pdf"}, delivered},
+		{object{"to": alice, "file": menu}, delivered},
 		{object{"to": alice, "text": words, "file": "/tmp/never-sent.pdf"}, refused("invalid_tool_input")},
 		{object{}, refused("invalid_tool_input")},
 		{to(offline), refused("unknown_send")},

@@ -4,21 +4,17 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"time"
 
+	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/sendproof/sendproof/confirm"
 	"github.com/sendproof/sendproof/confirm/approval"
 )
 
-// An input is what a card is bound to. The model writes only the Arguments.
-//
-// The Facts are found anew when the answer comes. If they have changed the card
-// no longer fits, so a call never runs on other facts than the person was shown.
-type input[Args any] struct {
-	Arguments Args  `json:"arguments"`
-	Facts     facts `json:"facts"`
-}
+// describeLimit is how long a tool may look things up for its card.
+const describeLimit = 20 * time.Second
 
 // A tool is an MCP tool that runs only through an approval gate.
 type tool[Args any, Out reply] struct {
@@ -27,11 +23,11 @@ type tool[Args any, Out reply] struct {
 	// ungated is the reason why the tool never asks, if it does not.
 	ungated string
 
-	// find, if set, gives the facts for a card. The gate has not checked the
-	// arguments yet, so it gives none for bad ones and leaves the refusal to it.
-	find     func(context.Context, Args) (facts, error)
-	describe func(input[Args]) (approval.Action, error)
-	run      func(context.Context, approval.Call, input[Args]) (Out, error)
+	// describe words the card, or refuses the call before there is one. It is
+	// called again when the answer comes. If it then says something else, the
+	// card is void, so a call never runs on other facts than the person saw.
+	describe func(context.Context, Args) (approval.Action, error)
+	run      func(context.Context, approval.Call, Args) (Out, error)
 
 	// These are set only for a tool that changes something. failed replies to an
 	// error in place of a plain refusal.
@@ -42,9 +38,9 @@ type tool[Args any, Out reply] struct {
 // offer adds the tool to the server.
 func (t tool[Args, Out]) offer(s *server) error {
 	readOnly := t.outcome == nil
-	gate, err := approval.Register(s.broker, approval.Tool[input[Args], Out]{
+	gate, err := approval.Register(s.broker, approval.Tool[Args, Out]{
 		Name: t.name, Ungated: t.ungated, ReadOnly: readOnly,
-		Describe: t.describe, Run: t.run, Outcome: t.outcome,
+		Describe: t.action, Run: t.run, Outcome: t.outcome,
 	})
 	in, inErr := inputSchema[Args]()
 	out, outErr := outputSchema[Out]()
@@ -54,69 +50,65 @@ func (t tool[Args, Out]) offer(s *server) error {
 	s.mcp.AddTool(&mcp.Tool{
 		Name: t.name, Title: t.title, Description: t.description,
 		InputSchema: in, OutputSchema: out,
-		Annotations: &mcp.ToolAnnotations{ReadOnlyHint: readOnly},
-	}, handler[Args, Out]{t, s, gate}.handle)
+		Annotations: &mcp.ToolAnnotations{ReadOnlyHint: readOnly, OpenWorldHint: new(!readOnly)},
+	}, handler[Args, Out]{t, s, gate, in}.handle)
 	return nil
+}
+
+// action is describe as the gate calls it.
+func (t tool[Args, Out]) action(args Args) (approval.Action, error) {
+	if t.describe == nil {
+		return approval.Action{}, nil
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), describeLimit)
+	defer cancel()
+	action, err := t.describe(ctx, args)
+	if err != nil {
+		return action, refusalFor(err)
+	}
+	return action, nil
 }
 
 type handler[Args any, Out reply] struct {
 	tool[Args, Out]
 	server *server
 	gate   *approval.Gate[Out]
+	schema *jsonschema.Schema // of Args
 }
 
 // handle is called twice for a call that needs a card: once to ask, and once
-// with the answer and the card's ID as the request's state.
+// with the answer and the state that the question carried.
 func (h handler[Args, Out]) handle(ctx context.Context, req *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-	raw := req.Params.Arguments
-	if len(raw) == 0 || string(raw) == "null" {
-		raw = json.RawMessage("{}")
-	}
-	var args Args
-	_ = json.Unmarshal(raw, &args) // the gate decodes strictly, and says what is wrong
-
-	call, err := h.bind(ctx, raw, args)
-	call.Card = req.Params.RequestState
+	state := stateOf(req)
+	call := approval.Call{Chat: h.server.chat, Card: state.card, Input: withoutNulls(req.Params.Arguments, h.schema)}
+	var err error
 	switch {
-	case err != nil:
-		h.server.withdraw(ctx, call.Card)
 	case call.Card != "":
 		err = h.server.answer(ctx, call.Card, decisionIn(req))
 	case canAsk(req):
 		var card *approval.Card
 		if card, err = h.gate.Ask(ctx, call); card != nil {
 			h.server.log.Info("asked", "tool", h.name)
-			return question(card), nil
+			return question(card, state.began), nil
 		}
 	}
 	if err != nil {
-		return h.fail(ctx, args, refusalFor(err))
+		return h.fail(ctx, call, refusalFor(err))
 	}
-	out, err := h.gate.Do(ctx, call)
+	out, err := h.gate.Do(withBegan(ctx, state.began), call)
 	if err != nil {
-		return h.fail(ctx, args, err)
+		return h.fail(ctx, call, err)
 	}
 	return h.respond(out)
 }
 
-// bind puts the model's arguments, as it wrote them, beside the server's facts.
-func (h handler[Args, Out]) bind(ctx context.Context, raw json.RawMessage, args Args) (c approval.Call, err error) {
-	in := input[json.RawMessage]{Arguments: raw}
-	if h.find != nil {
-		if in.Facts, err = h.find(ctx, args); err != nil {
-			return c, err
-		}
+func (h handler[Args, Out]) fail(ctx context.Context, call approval.Call, err error) (*mcp.CallToolResult, error) {
+	if h.failed == nil {
+		return h.respond(refusalFor(err))
 	}
-	c.Chat = h.server.chat
-	c.Input, err = json.Marshal(in)
-	return c, err
-}
-
-func (h handler[Args, Out]) fail(ctx context.Context, args Args, err error) (*mcp.CallToolResult, error) {
-	if h.failed != nil {
-		return h.respond(h.failed(ctx, args, err))
-	}
-	return h.respond(refusalFor(err))
+	var args Args
+	_ = json.Unmarshal(call.Input, &args) // if they are bad, err says so already
+	return h.respond(h.failed(ctx, args, err))
 }
 
 func (h handler[Args, Out]) respond(r reply) (*mcp.CallToolResult, error) {

@@ -77,17 +77,11 @@ func (w *windows) snapshotTool() tool[snapshotArgs, snapshot] {
 	}
 }
 
-func (w *windows) describe(in input[snapshotArgs]) (approval.Action, error) {
-	a := in.Arguments
-	action, err := approval.ReadWindow(w.reader.Floor, a.AppID, a.Title, a.WindowID)
-	if err != nil {
-		return action, refusalFor(err)
-	}
-	return action, nil
+func (w *windows) describe(_ context.Context, a snapshotArgs) (approval.Action, error) {
+	return approval.ReadWindow(w.reader.Floor, a.AppID, a.Title, a.WindowID)
 }
 
-func (w *windows) read(ctx context.Context, _ approval.Call, in input[snapshotArgs]) (snapshot, error) {
-	a := in.Arguments
+func (w *windows) read(ctx context.Context, _ approval.Call, a snapshotArgs) (snapshot, error) {
 	s, err := w.reader.Read(ctx, window.Request{AppID: a.AppID, PID: a.PID, WindowID: a.WindowID, Title: a.Title, Limit: a.Limit})
 	if err != nil {
 		return snapshot{}, err

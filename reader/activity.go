@@ -1,9 +1,11 @@
 package reader
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/sendproof/sendproof/internal/chatdb"
@@ -30,6 +32,14 @@ type goodRow struct {
 }
 
 var noActivity = activity{last: earliest, good: goodRow{position: earliest}}
+
+// date is the stored date of the last row, or 0 for never.
+func (a activity) date() int64 {
+	if a.last == earliest {
+		return 0
+	}
+	return a.last.date
+}
 
 func (a activity) plus(b activity) activity {
 	if b.last.compare(a.last) > 0 {
@@ -89,47 +99,65 @@ func (all activities) of(chat int64) activity {
 	return noActivity
 }
 
-// looseActivities sums up, for each chat, its loose rows from a stored date on.
-// With a conversation it takes only that one's rows, which are under the id 0 if
-// it has no chat.
-func (s *session) looseActivities(ctx context.Context, c *conversation, since int64) (activities, error) {
-	all := activities{}
-	sc := scan{
-		legs:      legsOf(s.looseSources(c), []chatdb.Span{{First: since, Last: latest.date}}, latest),
+func (all activities) add(chat int64, a activity) { all[chat] = all.of(chat).plus(a) }
+
+func (all activities) sum() activity {
+	whole := noActivity
+	for _, a := range all {
+		whole = whole.plus(a)
+	}
+	return whole
+}
+
+// mostRecent returns the most recently active of some chats, and among equals
+// the one that was added last.
+func (all activities) mostRecent(chats []chatRow) chatRow {
+	return slices.MaxFunc(chats, func(a, b chatRow) int {
+		return cmp.Or(cmp.Compare(all.of(a.id).date(), all.of(b.id).date()), byID(a, b))
+	})
+}
+
+// scanLoose returns a scan that adds the loose rows of some sources to their
+// chats' activity, from a stored date on. With a conversation it takes only that
+// one's rows, which are under the id 0 if it has no chat.
+func (all activities) scanLoose(c *conversation, sources []source, since int64) *scan {
+	return &scan{
+		legs:      legsOf(sources, []chatdb.Span{{First: since, Last: latest.date}}, latest),
 		condition: `TRUE`, limit: 1,
 		accept: func(ctx context.Context, s *session, p position) (bool, error) {
 			place, err := s.placeOfLoose(ctx, p.id)
 			if err != nil || c != nil && !c.holds(place) {
 				return false, err
 			}
-			chat, err := s.shownIn(ctx, c, place)
+			chat, _, err := s.shownIn(ctx, c, place)
 			if err != nil {
 				return false, err
 			}
 			row, err := s.rowActivity(ctx, p)
 			row.good.loose = true
-			all[chat.id] = all.of(chat.id).plus(row)
+			all.add(chat.id, row)
 			return false, err
 		},
 	}
-	_, err := sc.run(ctx, s, time.Time{})
-	return all, err
+}
+
+func (s *session) joinedActivities(ctx context.Context, chats []chatRow) (all activities, err error) {
+	all = activities{}
+	for _, chat := range chats {
+		if all[chat.id], err = s.joinedActivity(ctx, chat.id); err != nil {
+			return nil, err
+		}
+	}
+	return all, nil
 }
 
 // activitiesOf sums up each chat of a conversation. It leaves out the loose rows
 // that are older than the conversation's newest good message.
 func (s *session) activitiesOf(ctx context.Context, c *conversation) (activities, error) {
-	all, whole := activities{}, noActivity
-	for _, chat := range c.chats {
-		a, err := s.joinedActivity(ctx, chat.id)
-		if err != nil {
-			return nil, err
-		}
-		all[chat.id], whole = a, whole.plus(a)
+	all, err := s.joinedActivities(ctx, c.chats)
+	if err != nil {
+		return nil, err
 	}
-	loose, err := s.looseActivities(ctx, c, whole.good.date)
-	for chat, a := range loose {
-		all[chat] = all.of(chat).plus(a)
-	}
+	_, err = all.scanLoose(c, s.looseSources(c), all.sum().good.date).run(ctx, s, time.Time{})
 	return all, err
 }

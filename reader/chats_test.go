@@ -34,8 +34,8 @@ func TestChats(t *testing.T) {
 		b.Row(mt.Row{Text: "synced in late", Date: b.Now()}, direct)
 
 		want := []reader.Chat{
-			{GUID: group, Name: "Climbing", Group: true, Participants: []string{person, other}, LastActive: b.Now().Add(3 * time.Minute)},
-			{GUID: "iMessage;-;" + person, Participants: []string{person}, LastActive: b.Now().Add(2 * time.Minute)},
+			{GUID: group, Name: "Climbing", Group: true, Participants: []string{person, other}, LastActive: b.Now().Add(3 * time.Minute), Service: "iMessage"},
+			{GUID: "iMessage;-;" + person, Participants: []string{person}, LastActive: b.Now().Add(2 * time.Minute), Service: "iMessage"},
 			{GUID: "iMessage;-;ann@example.com", Participants: []string{"ann@example.com"}},
 		}
 		for limit, n := range map[int]int{0: 3, 1: 1, 1000: 3} {
@@ -107,11 +107,14 @@ func TestMessages(t *testing.T) {
 		b.Exec("UPDATE attachment SET total_bytes = 12")
 
 		want := []reader.Message{
-			{Date: now.Add(-time.Hour), Sender: person, Service: "SMS", Text: "Old"},
-			{Date: now, FromMe: true, Service: "iMessage", Text: "Who is in?", Sent: true, Delivered: true},
-			{Date: now, Sender: other, Service: "iMessage", Text: "Me"},
+			{Date: now.Add(-time.Hour), Sender: person, Service: "SMS", Text: "Old", Unread: true},
+			{Date: now, FromMe: true, Service: "iMessage", Text: "Who is in?", Sent: true, Delivered: true, DeliveredAt: now},
+			{Date: now, Sender: other, Service: "iMessage", Text: "Me", Unread: true},
 			{Date: now, FromMe: true, Service: "iMessage", Text: "Look", ErrorCode: 25,
 				Attachments: []reader.Attachment{{Name: "a.png", Type: "image/png", Bytes: 12, Failed: true}}},
+		}
+		for i := range want {
+			want[i].Chat = group
 		}
 		for limit, wantPages := range map[int]int{0: 1, 1: 4, 2: 2, 3: 2, 4: 1} {
 			var got []reader.Message
@@ -165,6 +168,18 @@ func TestLogsHoldNoContent(t *testing.T) {
 	var log bytes.Buffer
 	slog.New(slog.NewTextHandler(&log, nil)).Info("", "target", target, "page", page, "chat", page.Chat, "message", page.Messages[0])
 	want := "target.group=false page.messages=1 chat.group=false chat.participants=1 message.guid=G message.from_me=false\n"
+	if _, got, _ := strings.Cut(log.String(), `msg="" `); got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+
+	log.Reset()
+	reaction := reader.Reaction{Kind: "secret", Sender: person}
+	slog.New(slog.NewTextHandler(&log, nil)).Info("",
+		"a", page.Messages[0].Attachments[0], "r", reaction, "e", reader.Event{Message: page.Messages[0], Reaction: &reaction},
+		"f", reader.Filter{Target: target, Words: "secret"}, "c", reader.ChatFilter{Name: "secret", With: []string{person}},
+		"o", reader.WatchOptions{After: "m1", Target: target})
+	want = "a.type=image/png a.bytes=0 r.from_me=false e.message.guid=G e.message.from_me=false e.reaction=true e.old=false " +
+		"f.target=true f.words=true f.unread=false f.limit=0 c.name=true c.with=1 c.junk=false c.limit=0 o.after=m1 o.target=true o.interval=0s\n"
 	if _, got, _ := strings.Cut(log.String(), `msg="" `); got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}

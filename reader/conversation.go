@@ -2,12 +2,10 @@ package reader
 
 import (
 	"context"
-	"database/sql"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/sendproof/sendproof/handle"
 	"github.com/sendproof/sendproof/internal/chatdb"
 )
 
@@ -24,25 +22,6 @@ type conversation struct {
 	choices []string  // if the address could be different people, who are then all in chats
 }
 
-// A chatRow is a row of the chat table.
-type chatRow struct {
-	id      int64
-	guid    string
-	direct  bool
-	account handle.CallingCode // of the owner, in this chat
-	with    address            // the spelling by which a person was found in it
-}
-
-// chatColumns is what scanChat reads.
-const chatColumns = `ifnull(chat.ROWID, 0), ifnull(chat.guid, ''), ` + isDirect + `, ifnull({chat.account_login}, '')`
-
-func scanChat(rows *sql.Rows, more ...any) (c chatRow, err error) {
-	var login string
-	err = rows.Scan(append([]any{&c.id, &c.guid, &c.direct, &login}, more...)...)
-	c.account = handle.AccountCode(login)
-	return c, err
-}
-
 // maxRemembered bounds the conversations kept while the history does not change.
 const maxRemembered = 10_000
 
@@ -52,9 +31,12 @@ func (s *session) conversation(ctx context.Context, t target) (c *conversation, 
 	if c := s.memo.conversations[t]; c != nil {
 		return c, nil
 	}
-	if t.group != "" {
+	switch {
+	case t.group != "":
 		c, err = s.findGroup(ctx, t.group)
-	} else {
+	case t.chat != "":
+		c, err = s.findChat(ctx, t.chat)
+	default:
 		c, err = s.findPerson(ctx, t)
 	}
 	if err != nil {
@@ -81,6 +63,44 @@ func (s *session) unambiguous(ctx context.Context, t target) (*conversation, err
 	return c, err
 }
 
+// findChat gathers the conversation that a chat is part of. A GUID still names
+// its chat after macOS has changed the service in it.
+func (s *session) findChat(ctx context.Context, guid string) (*conversation, error) {
+	_, tail, _ := strings.Cut(guid, ";")
+	named, err := s.chatRows(ctx, `SELECT `+chatColumns+` FROM chat WHERE guid IN (?1, ?2) ORDER BY guid != ?1`,
+		guid, chatdb.AnyService+";"+tail)
+	if err != nil {
+		return nil, err
+	}
+	if len(named) == 0 {
+		return s.findGroup(ctx, guid)
+	}
+	chat := named[0]
+	if !chat.direct {
+		return s.findGroup(ctx, chat.guid)
+	}
+	with, err := s.participants(ctx, chat)
+	if err != nil {
+		return nil, err
+	}
+	c, err := s.findPerson(ctx, target{to: storedAddress(with[0]), stored: true, account: chat.account})
+	if err == nil && !c.has(chat.id) { // it has no address, or those of two people
+		c = conversationOf(chat)
+	}
+	return c, err
+}
+
+// conversationOf returns a conversation of one chat alone.
+func conversationOf(chat chatRow) *conversation { return &conversation{chats: []chatRow{chat}} }
+
+// ids returns c.chatIDs, or "" for nil, which stands for all conversations.
+func (c *conversation) ids() string {
+	if c == nil {
+		return ""
+	}
+	return c.chatIDs
+}
+
 func (c *conversation) has(chat int64) bool {
 	return slices.ContainsFunc(c.chats, func(own chatRow) bool { return own.id == chat })
 }
@@ -92,10 +112,4 @@ func (c *conversation) chatFor(service string) chatRow {
 		return chatRow{}
 	}
 	return c.chats[max(0, slices.IndexFunc(c.chats, func(chat chatRow) bool { return chat.isFor(service) }))]
-}
-
-// isFor reports whether the chat's GUID names this service, or all of them.
-func (c chatRow) isFor(service string) bool {
-	named, _, _ := strings.Cut(c.guid, ";")
-	return named == service || named == chatdb.AnyService
 }

@@ -48,6 +48,38 @@ func ExampleReader_Messages() {
 	// At noon true
 }
 
+func ExampleReader_Search() {
+	history, done := historyOf(
+		confirm.Message{To: "+12025550101", Text: "The café’s shut"},
+		confirm.Message{To: "ann@example.com", Text: "Which cafe?"})
+	defer done()
+
+	page, err := history.Search(context.Background(), reader.Filter{Words: "SHUT cafe's"})
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, m := range page.Messages {
+		fmt.Println(m.Chat, m.Text)
+	}
+	// Output: iMessage;-;+12025550101 The café’s shut
+}
+
+func ExampleReader_FindChats() {
+	history, done := historyOf(
+		confirm.Message{To: "+12025550101", Text: "Lunch?"},
+		confirm.Message{To: "+12025550101", Text: "Lunch?", Service: "SMS"})
+	defer done()
+
+	chats, err := history.FindChats(context.Background(), reader.ChatFilter{With: []string{"(202) 555-0101"}})
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, chat := range chats {
+		fmt.Println(chat.Participants, chat.Service)
+	}
+	// Output: [+12025550101] SMS
+}
+
 func ExampleReader_Resolve() {
 	history, done := historyOf(
 		confirm.Message{To: "+12025550101", Text: "Hello"},

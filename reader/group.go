@@ -2,11 +2,9 @@ package reader
 
 import (
 	"context"
-	"database/sql"
 	"slices"
 
 	"github.com/sendproof/sendproof/internal/chatdb"
-	"github.com/sendproof/sendproof/internal/sqlite"
 )
 
 // findGroup gathers a group's chats. Chats are one group if their GUIDs differ
@@ -15,7 +13,7 @@ func (s *session) findGroup(ctx context.Context, guid string) (*conversation, er
 	c := new(conversation)
 	for guids := []string{guid}; len(guids) > 0; guids = guids[1:] {
 		g := chatdb.GroupGUIDs(guids[0])
-		rows, err := s.query(ctx, `
+		chats, err := s.chatRows(ctx, `
 			WITH named AS (SELECT ROWID AS id FROM chat WHERE guid IN (?, ?, ?, ?, ?) AND NOT `+isDirect+`)
 			SELECT `+chatColumns+` FROM chat WHERE NOT `+isDirect+` AND ROWID IN (
 				SELECT id FROM named
@@ -23,7 +21,6 @@ func (s *session) findGroup(ctx context.Context, guid string) (*conversation, er
 				SELECT other.chat FROM {chat_lookup} own CROSS JOIN {chat_lookup} other USING (identifier)
 				WHERE own.chat IN named AND identifier != '')
 			ORDER BY ROWID`, g[0], g[1], g[2], g[3], g[4])
-		chats, err := sqlite.Collect(rows, err, func(rows *sql.Rows) (chatRow, error) { return scanChat(rows) })
 		if err != nil {
 			return nil, err
 		}

@@ -11,11 +11,16 @@ import (
 const (
 	lockWait  = 250 * time.Millisecond
 	lockRetry = 5 * time.Millisecond
+
+	// sliceTime is how long a long read keeps its turn and its snapshot. While a
+	// snapshot is held, Messages cannot empty its WAL.
+	sliceTime = 25 * time.Millisecond
 )
 
 // A lane is one connection to the history, on which callers take turns.
 type lane struct {
-	path string
+	path  string
+	slice time.Duration
 
 	// turn is a mutex that a context can give up on. It guards what follows.
 	turn    chan struct{}
@@ -24,7 +29,9 @@ type lane struct {
 	closed  bool
 }
 
-func newLane(path string) *lane { return &lane{path: path, turn: make(chan struct{}, 1)} }
+func newLane(path string) *lane {
+	return &lane{path: path, slice: sliceTime, turn: make(chan struct{}, 1)}
+}
 
 func (l *lane) close() error {
 	l.turn <- struct{}{}
@@ -52,6 +59,17 @@ func read[T any](ctx context.Context, l *lane, f func(*session) (T, error)) (T, 
 		if left := time.Until(giveUp); !isBusy(err) || left <= 0 || (clock.System{}).Sleep(ctx, min(lockRetry, left)) != nil {
 			var zero T
 			return zero, explain(ctx, l.path, err)
+		}
+	}
+}
+
+// inSlices calls f on one snapshot after another until it is done. f should
+// return soon after the deadline.
+func inSlices(ctx context.Context, l *lane, f func(s *session, deadline time.Time) (done bool, err error)) error {
+	for {
+		done, err := read(ctx, l, func(s *session) (bool, error) { return f(s, time.Now().Add(l.slice)) })
+		if done || err != nil {
+			return err
 		}
 	}
 }

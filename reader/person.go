@@ -35,7 +35,7 @@ func (s *session) findPerson(ctx context.Context, t target) (*conversation, erro
 			c.chats = append(c.chats, chat)
 		}
 	}
-	slices.SortFunc(c.chats, func(a, b chatRow) int { return cmp.Compare(a.id, b.id) })
+	slices.SortFunc(c.chats, byID)
 	if c.choices = choicesAmong(t.to, c.chats); c.choices != nil && t.stored {
 		c.choices, c.chats = nil, slices.DeleteFunc(c.chats, func(chat chatRow) bool { return chat.with != t.to })
 	}

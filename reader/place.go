@@ -5,8 +5,6 @@ import (
 	"database/sql"
 	"slices"
 	"strings"
-
-	"github.com/sendproof/sendproof/internal/sqlite"
 )
 
 // A place is where a row belongs. It has chats or a handle, or else the row
@@ -26,23 +24,49 @@ func (c *conversation) holds(p place) bool {
 		slices.ContainsFunc(p.chats, func(chat chatRow) bool { return c.has(chat.id) })
 }
 
-// shownIn returns the one chat that a row with this place is shown in: one of
-// c's, if c is not nil. It is zero if there is none.
-func (s *session) shownIn(ctx context.Context, c *conversation, p place) (_ chatRow, err error) {
+// locate returns the chat that a row is shown in, as shownIn does.
+func (s *session) locate(ctx context.Context, c *conversation, id int64) (_ chatRow, held bool, _ error) {
+	p, err := s.placeOf(ctx, id)
+	if err != nil {
+		return chatRow{}, false, err
+	}
+	return s.shownIn(ctx, c, p)
+}
+
+// shownIn returns the one chat of a conversation that a row with this place is
+// shown in, and whether there is one. A nil conversation holds every row, and
+// those that belong nowhere are in the zero chat.
+func (s *session) shownIn(ctx context.Context, c *conversation, p place) (_ chatRow, held bool, _ error) {
 	for _, chat := range p.chats {
 		if c == nil || c.has(chat.id) {
-			return chat, nil
+			return chat, true, nil
 		}
 	}
-	if p.handle == 0 {
-		return chatRow{}, nil
+	switch {
+	case c != nil:
+		return c.chatFor(p.service), c.holds(p) && len(c.chats) > 0, nil
+	case p.handle == 0:
+		return chatRow{}, true, nil
 	}
-	if c == nil {
-		if c, err = s.conversation(ctx, target{to: p.address, stored: true}); err != nil {
-			return chatRow{}, err
-		}
+	person, err := s.conversation(ctx, target{to: p.address, stored: true})
+	if err != nil {
+		return chatRow{}, false, err
 	}
-	return c.chatFor(p.service), nil
+	return person.chatFor(p.service), true, nil
+}
+
+// placeOf places a row that is not deleted.
+func (s *session) placeOf(ctx context.Context, id int64) (place, error) {
+	chats, err := s.chatRows(ctx, `
+		SELECT `+chatColumns+` FROM chat_message_join j LEFT JOIN chat ON chat.ROWID = j.chat_id WHERE j.message_id = ?`, id)
+	if err != nil {
+		return place{}, err
+	}
+	if len(chats) == 0 {
+		return s.placeOfLoose(ctx, id)
+	}
+	slices.SortFunc(chats, byID)
+	return place{chats: slices.DeleteFunc(chats, func(chat chatRow) bool { return chat.id == 0 })}, nil
 }
 
 // mayHold is holds as far as SQL can tell, for a conversation whose chatIDs are
@@ -111,6 +135,5 @@ func (s *session) chatsNamed(ctx context.Context, cloudID string) ([]chatRow, er
 			WHERE {chat.chat_identifier} = ? AND `+isDirect+` = ? ORDER BY chat.guid != ?, chat.ROWID`,
 			[]any{identifier, kind == "-", cloudID}
 	}
-	rows, err := s.query(ctx, query, args...)
-	return sqlite.Collect(rows, err, func(rows *sql.Rows) (chatRow, error) { return scanChat(rows) })
+	return s.chatRows(ctx, query, args...)
 }

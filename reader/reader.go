@@ -1,10 +1,14 @@
 // Package reader reads the history of Apple Messages, the SQLite file chat.db,
 // and never writes to it.
 //
-// A [Reader] is the [confirm.History] of a Mac. It also lists chats, reads
-// their messages and probes whether the history can be read at all. It knows
-// the schemas of macOS 10.11 to 26. From macOS 10.14 on, the program that uses
-// it needs Full Disk Access.
+// A [Reader] is the [confirm.History] of a Mac, and tells a sender how to reach
+// someone. It also lists, reads, searches and watches conversations. A
+// conversation is all the chats with one person, on every service and under every
+// spelling of one address, or all the chats of one group.
+//
+// It knows the schemas of macOS 10.11 to 26. From macOS 10.14 on, the app that
+// launches the program needs Full Disk Access, and [Reader.Probe] tells whether
+// it has that.
 package reader
 
 import (
@@ -22,7 +26,7 @@ type Reader struct {
 
 	// Calls of one kind take turns, and never wait for those of another.
 	checks   *lane // what a check or an outbox asks
-	lookups  *lane // what comes just before or after a send
+	lookups  *lane // routes and watches, which come just before or after a send
 	browsing *lane // lists, pages and searches
 }
 

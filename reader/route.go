@@ -65,12 +65,8 @@ func (s *session) route(ctx context.Context, t target, service string) (confirm.
 }
 
 func (s *session) usualService(ctx context.Context, c *conversation, all activities) (string, error) {
-	whole := noActivity
-	for _, a := range all {
-		whole = whole.plus(a)
-	}
-	if whole.good.position != earliest {
-		return whole.good.sendsBy(), nil
+	if good := all.sum().good; good.position != earliest {
+		return good.sendsBy(), nil
 	}
 	const failedIMessage = isMessage + ` AND +message.service = 'iMessage' AND +message.error`
 	_, notRegistered, err := s.newest(ctx, c, s.sourcesOf(c), failedIMessage+` = 22`)

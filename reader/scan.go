@@ -26,6 +26,7 @@ func (p position) compare(q position) int {
 type scan struct {
 	legs      []leg
 	condition string // SQL
+	args      []any  // of the condition
 	limit     int
 
 	// accept has the last word on a row of a source that is not marked own.
@@ -59,7 +60,7 @@ func (sc *scan) read(ctx context.Context, s *session, l *leg, deadline time.Time
 	if len(sc.found) == sc.limit {
 		l.first = max(l.first, sc.found[sc.limit-1].date)
 	}
-	rows, err := s.query(ctx, l.query(sc.condition, pulse), l.args()...)
+	rows, err := s.query(ctx, l.query(sc.condition), append(l.args(), sc.args...)...)
 	if err != nil {
 		return false, err
 	}

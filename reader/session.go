@@ -9,7 +9,7 @@ import (
 	"github.com/sendproof/sendproof/internal/sqlite"
 )
 
-var sqlDriver = sqlite.NewDriver(map[string]sqlite.Function{"blob_hash": blobHash})
+var sqlDriver = sqlite.NewDriver(map[string]sqlite.Function{"blob_hash": blobHash, "has_words": hasWords})
 
 // A session is one connection to one file, with what is known about the file.
 type session struct {
@@ -25,10 +25,12 @@ type session struct {
 // A memo holds what has been read from one version of the history. Any change
 // to the history brings a new, empty one.
 type memo struct {
-	version       int64 // SQLite's data_version
-	indexFresh    bool
-	lastRowID     sql.Null[int64]
-	conversations map[target]*conversation
+	version           int64 // SQLite's data_version
+	indexFresh        bool
+	lastRowID         sql.Null[int64]
+	conversations     map[target]*conversation
+	unread            []unreadCount // nil until counted
+	referencePrefixes string
 }
 
 func openSession(ctx context.Context, path string, file os.FileInfo, ix *index) (*session, error) {

@@ -13,8 +13,8 @@ type source struct {
 	// sorts by id, and then the source must be read to its end.
 	date string
 
-	loose bool // only its loose rows are wanted
-	own   bool // all its rows are joined to a chat that was asked for
+	only string // SQL: which of its rows are wanted; empty for all
+	own  bool   // those all belong to what was asked for
 }
 
 const (
@@ -34,40 +34,48 @@ func joinedSources(chat int64) []source {
 	}
 }
 
-// allSources has every row, or every loose one.
-func allSources(loose bool) []source {
+// allSources has every row that meets a condition, or with none every row.
+func allSources(only string) []source {
 	return []source{
-		{from: `message WHERE TRUE`, id: `message.ROWID`, date: `message.date`, loose: loose},
-		undatedSource(loose),
+		{from: `message WHERE TRUE`, id: `message.ROWID`, date: `message.date`, only: only},
+		undatedSource(only),
 	}
 }
 
-func undatedSource(loose bool) source {
-	return source{from: `message WHERE message.date IS NULL`, id: `message.ROWID`, loose: loose}
+func undatedSource(only string) source {
+	return source{from: `message WHERE message.date IS NULL`, id: `message.ROWID`, only: only}
+}
+
+// unreadSource has the rows marked unread that a conversation may hold, or for
+// nil all of them.
+func unreadSource(c *conversation) source {
+	return source{
+		from: `message WHERE ` + inUnreadIndex, key: c.ids(), id: `message.ROWID`,
+		only: isMarkedUnread + ` AND (?1 = '' OR ` + mayHold + `)`,
+	}
 }
 
 // looseSources has the loose rows that a conversation may hold, among others.
-// For nil it has them all.
 func (s *session) looseSources(c *conversation) []source {
 	// No index has ck_chat_id, so where there is one any row could name the chat.
-	if c == nil || s.schema.has("message.ck_chat_id") {
-		return allSources(true)
+	if s.schema.has("message.ck_chat_id") {
+		return allSources(isLoose)
 	}
 	var sources []source
 	for _, handle := range c.handles {
 		sources = append(sources, source{
 			from: `message WHERE {message.handle_id} = ?1`, key: handle,
-			id: `message.ROWID`, date: `message.date`, loose: true,
+			id: `message.ROWID`, date: `message.date`, only: isLoose,
 		})
 	}
-	return append(sources, undatedSource(true))
+	return append(sources, undatedSource(isLoose))
 }
 
 // sourcesOf has all rows that a conversation may hold, or for nil all rows.
 // The loose ones come last, when a scan knows best how far back it must look.
 func (s *session) sourcesOf(c *conversation) (sources []source) {
 	if c == nil {
-		return allSources(false)
+		return allSources("")
 	}
 	for _, chat := range c.chats {
 		sources = append(sources, joinedSources(chat.id)...)
@@ -103,10 +111,10 @@ const pulse = `message.ROWID % 251 = 0`
 
 // query returns a statement for the leg's rows that meet a condition or a
 // pulse: each one's date, its id, and whether it meets the condition. The
-// parameters are those of args.
-func (l *leg) query(condition, pulse string) string {
-	if l.loose {
-		condition = isLoose + ` AND ` + condition
+// parameters are those of args, and from ?6 on the condition's own.
+func (l *leg) query(condition string) string {
+	if l.only != "" {
+		condition = l.only + ` AND ` + condition
 	}
 	condition += ` AND NOT ` + isDeleted
 	date, bounds, order := l.date, `(`+l.date+`, `+l.id+`) < (?2, ?3) AND `+l.date+` >= ?4`, l.date+` DESC, `+l.id

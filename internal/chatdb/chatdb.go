@@ -50,6 +50,14 @@ func ReceiptTime(date int64) time.Time {
 // Seconds returns t as macOS stored it before 10.13, rounded down.
 func Seconds(t time.Time) int64 { return t.Unix() - epoch.Unix() }
 
+// InNanoseconds returns a stored date in that unit, whichever it has.
+func InNanoseconds(date int64) int64 {
+	if date == 0 {
+		return 0
+	}
+	return Nanoseconds(Time(date))
+}
+
 // Nanoseconds returns t as macOS stores it now, or the nearest such value.
 func Nanoseconds(t time.Time) int64 { return int64(t.Sub(epoch)) }
 

@@ -19,6 +19,7 @@ type Chat struct {
 	Name    string   // of a group
 	Service string   // default "iMessage"
 	Account string   // the sending account, such as "P:+14155550100"; default "E:me@example.com"
+	Junk    bool
 }
 
 // A ChatID is a chat's row id.
@@ -47,6 +48,9 @@ func (w *writer) addChat(c Chat) ChatID {
 	}
 	id := w.exec(`INSERT INTO chat (guid, chat_identifier, service_name, style, account_login, display_name)
 		VALUES (?, ?, ?, ?, ?, ?)`, guid, identifier, service, style, cmp.Or(c.Account, "E:me@example.com"), c.Name)
+	if c.Junk {
+		w.exec("UPDATE chat SET is_filtered = 2 WHERE ROWID = ?", id)
+	}
 	for _, h := range c.Handles {
 		w.exec("INSERT INTO chat_handle_join (chat_id, handle_id) VALUES (?, ?)", id, w.handle(h, service))
 	}

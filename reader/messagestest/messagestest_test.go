@@ -235,3 +235,57 @@ func TestHistoryFindsFaults(t *testing.T) {
 		}
 	}
 }
+
+func TestAnswers(t *testing.T) {
+	const team, ann = "any;+;chat1", "ann@example.com"
+	with := func(s mt.Script, answers ...mt.Answer) mt.Script { s.Answers = answers; return s }
+	to := confirm.Message{To: person, Text: "Lunch?"}
+	for _, c := range []struct {
+		name   string
+		m      confirm.Message
+		script mt.Script
+		want   string
+	}{
+		{"a text", to, mt.Answered("Yes"), "[] read 20s; +12025550101 by iMessage after 20s: Yes"},
+		{"a tapback", to, mt.TappedBack("🔥"), "[{🔥 +12025550101}] read 20s"},
+		{"in the thread, at once", to, with(mt.Offline(), mt.Answer{Text: "Yes", Inline: true}), "[]; +12025550101 by iMessage after 0s: Yes (inline)"},
+		{"by the service that worked", to, with(mt.SMSFallback(), mt.Answer{After: time.Minute, Text: "Yes"}), "[]; []; +12025550101 by SMS after 1m0s: Yes"},
+		{"in a group", confirm.Message{Group: team, Text: "Lunch?"}, with(mt.Offline(), mt.Answer{Text: "Yes"}, mt.Answer{From: person, Tapback: "like"}),
+			"[{like +12025550101}]; ann@example.com by iMessage after 0s: Yes"},
+	} {
+		b := testbed.New(t)
+		b.Chat(mt.Chat{Group: team, Handles: []string{ann, person}})
+		start := b.Now()
+		b.Next(c.script)
+		b.Must(errors.Join(b.Send(t.Context(), c.m), b.Sleep(t.Context(), time.Hour)))
+		page, err := b.Reader.Search(t.Context(), reader.Filter{Target: reader.Target{To: c.m.To, Group: c.m.Group}})
+		b.Must(err)
+		var got []string
+		for _, m := range page.Messages {
+			s := fmt.Sprint(m.Reactions)
+			switch {
+			case !m.FromMe:
+				s = fmt.Sprintf("%s by %s after %v: %s", m.Sender, m.Service, m.Date.Sub(start), m.Text)
+			case !m.ReadAt.IsZero():
+				s += fmt.Sprint(" read ", m.ReadAt.Sub(start))
+			}
+			if m.ReplyTo == page.Messages[0].GUID {
+				s += " (inline)"
+			}
+			got = append(got, s)
+		}
+		if got := strings.Join(got, "; "); got != c.want {
+			t.Errorf("%s: got %q, want %q", c.name, got, c.want)
+		}
+	}
+}
+
+func TestImpossibleAnswers(t *testing.T) {
+	for want, m := range map[string]confirm.Message{"no row yet": {To: person, Text: "hi"}, "nobody": {Group: "any;+;chat1", Text: "hi"}} {
+		b := testbed.New(t)
+		b.Next(mt.Script{Answers: []mt.Answer{{Text: "Yes", Inline: m.To != ""}}})
+		if err := b.Send(t.Context(), m); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}

@@ -6,6 +6,7 @@ import (
 	"database/sql"
 	"fmt"
 	"mime"
+	"path"
 	"path/filepath"
 	"time"
 
@@ -22,6 +23,16 @@ type Row struct {
 	Files []string // the names of its attachments
 	Kind  Kind
 	State
+
+	Folder  string // where its files lie, such as "~/Library/Messages/Attachments"; default: not known yet
+	Subject string
+
+	// The legacy schema can hold none of these.
+	ReplyTo  RowID    // the message whose thread it is in
+	App      string   // the bundle id of the app whose card it is
+	Reaction Reaction // makes it a tapback on a message
+	Edited   bool
+	Unsent   bool // it has no body, whatever its Text
 }
 
 // State is how far a message has got. The zero State is an iMessage that has
@@ -40,7 +51,8 @@ type Kind int
 const (
 	// Plain is a message.
 	Plain Kind = iota
-	// Tapback is a reaction. The legacy schema cannot hold one.
+	// Tapback is a reaction to no message: for one that stands on a message, set
+	// Row.Reaction. The legacy schema cannot hold one.
 	Tapback
 	// GroupEvent is a change to a group, such as a new name.
 	GroupEvent
@@ -66,13 +78,13 @@ func (m *Messages) AddRow(r Row) (id RowID, err error) {
 }
 
 // UpdateRow makes a message read as r, under the same id and GUID. It keeps
-// its date if r has none, and keeps the chats and files that it has.
+// its date if r has none, and keeps the chats, the files, the subject and the
+// like that it has.
 func (m *Messages) UpdateRow(id RowID, r Row) error {
 	return m.write(func(w *writer) {
-		if w.number("SELECT count(*) FROM message WHERE ROWID = ?", id) == 0 {
-			w.fail(fmt.Errorf("there is no row %d: pass an id from AddRow", id))
+		if w.guid(id) != "" {
+			w.fill(id, r)
 		}
-		w.fill(id, r)
 	})
 }
 
@@ -93,9 +105,12 @@ func (w *writer) addRow(r Row) RowID {
 
 func (w *writer) fill(id RowID, r Row) {
 	body := r.Text
+	if r.App != "" && body == "" {
+		body = "\uFFFD"
+	}
 	for _, name := range r.Files {
 		body += "\uFFFC"
-		w.attach(id, name, r.From == "")
+		w.attach(id, r.Folder, name, r.From == "")
 	}
 	var sender int64
 	if r.From != "" {
@@ -103,9 +118,7 @@ func (w *writer) fill(id RowID, r Row) {
 	}
 	w.exec("UPDATE message SET text = ?1, attributedBody = ?2, is_from_me = ?3, handle_id = iif(?3 AND is_from_me, handle_id, ?4) WHERE ROWID = ?5",
 		sql.NullString{String: body, Valid: w.legacy}, typedstream.Encode(body), r.From == "", sender, id)
-	if r.Kind != Plain {
-		w.exec("UPDATE message SET "+kindSQL[r.Kind]+" WHERE ROWID = ?", id)
-	}
+	w.setDetails(id, r)
 	for _, chat := range r.Chats {
 		w.join(id, chat)
 	}
@@ -147,18 +160,18 @@ func (w *writer) date(t time.Time) int64 {
 	return chatdb.Nanoseconds(t)
 }
 
-func (w *writer) attach(id RowID, name string, outgoing bool) {
+func (w *writer) attach(id RowID, folder, name string, outgoing bool) {
 	if w.number(`SELECT count(*) FROM message_attachment_join j JOIN attachment a ON a.ROWID = j.attachment_id
 		WHERE j.message_id = ? AND a.transfer_name = ?`, id, name) > 0 {
 		return
 	}
-	insert := "INSERT INTO attachment (guid, transfer_name, mime_type, is_outgoing, original_guid) VALUES (?1, ?2, ?3, ?4, ?1)"
+	insert := "INSERT INTO attachment (guid, transfer_name, mime_type, is_outgoing, filename, original_guid) VALUES (?1, ?2, ?3, ?4, ?5, ?1)"
 	if w.legacy {
-		insert = "INSERT INTO attachment (guid, transfer_name, mime_type, is_outgoing) VALUES (?, ?, ?, ?)"
+		insert = "INSERT INTO attachment (guid, transfer_name, mime_type, is_outgoing, filename) VALUES (?, ?, ?, ?, ?)"
 	}
 	mediaType, _, _ := mime.ParseMediaType(mime.TypeByExtension(filepath.Ext(name))) // empty if unknown
 	w.exec("INSERT INTO message_attachment_join (message_id, attachment_id) VALUES (?, ?)",
-		id, w.exec(insert, newGUID(), name, mediaType, outgoing))
+		id, w.exec(insert, newGUID(), name, mediaType, outgoing, sql.NullString{String: path.Join(folder, name), Valid: folder != ""}))
 	w.exec("UPDATE message SET cache_has_attachments = 1 WHERE ROWID = ?", id)
 }
 

@@ -19,7 +19,8 @@ CREATE TABLE chat (
 	style INTEGER,
 	account_login TEXT,
 	display_name TEXT,
-	room_name TEXT
+	room_name TEXT,
+	is_filtered INTEGER DEFAULT 0
 );
 CREATE TABLE message (
 	ROWID INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -27,6 +28,7 @@ CREATE TABLE message (
 	date INTEGER,
 	service TEXT,
 	text TEXT,
+	subject TEXT,
 	attributedBody BLOB,
 	handle_id INTEGER DEFAULT 0,
 	item_type INTEGER DEFAULT 0,
@@ -60,12 +62,14 @@ CREATE INDEX chats_by_message ON chat_message_join (message_id);
 CREATE INDEX messages_by_chat ON chat_message_join (chat_id);
 CREATE INDEX messages_by_date ON message (date);
 CREATE INDEX messages_by_handle ON message (handle_id, date);
+CREATE INDEX messages_by_unread ON message (is_read, is_from_me, is_finished);
 `
 
 // currentColumns brings legacySchema up to macOS 15.
 const currentColumns = `
 ALTER TABLE message ADD associated_message_type INTEGER DEFAULT 0;
 ALTER TABLE message ADD associated_message_guid TEXT;
+ALTER TABLE message ADD associated_message_emoji TEXT;
 ALTER TABLE message ADD balloon_bundle_id TEXT;
 ALTER TABLE message ADD reply_to_guid TEXT;
 ALTER TABLE message ADD thread_originator_guid TEXT;
@@ -77,4 +81,5 @@ ALTER TABLE attachment ADD original_guid TEXT;
 ALTER TABLE chat_message_join ADD message_date INTEGER DEFAULT 0;
 
 CREATE INDEX messages_by_chat_and_date ON chat_message_join (chat_id, message_date, message_id);
+CREATE INDEX messages_by_reference ON message (associated_message_guid);
 `

@@ -18,6 +18,8 @@ type Script struct {
 	LinkSteps []Step
 	// SMSSteps, if not nil, replaces Steps for a message whose Service is SMS.
 	SMSSteps []Step
+	// Answers come back to the text, or without one to the first file.
+	Answers []Answer
 
 	Takes time.Duration // until Send returns
 	Err   error         // what Send returns

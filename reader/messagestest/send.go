@@ -32,14 +32,21 @@ func (m *Messages) Calls() []confirm.Message {
 // if there is none. Like Messages, it goes on after the context has ended.
 func (m *Messages) Send(ctx context.Context, msg confirm.Message) error {
 	script := m.take(msg)
-	for _, p := range parts(msg, script) {
+	all := parts(msg, script)
+	for _, p := range all {
 		for _, step := range p.steps {
-			if step.After > 0 {
-				at := m.Now().Add(step.After)
-				m.schedule(step.After, func() error { return m.play(p, step, at) })
-			} else if err := m.play(p, step, m.Now()); err != nil {
+			at := m.Now().Add(max(step.After, 0))
+			if err := m.nowOrAfter(step.After, func() error { return m.play(p, step, at) }); err != nil {
 				return err
 			}
+		}
+	}
+	for _, a := range script.Answers {
+		if len(all) == 0 {
+			break
+		}
+		if err := m.nowOrAfter(a.After, func() error { return m.answer(all[0], a) }); err != nil {
+			return err
 		}
 	}
 	if script.Takes > 0 {
@@ -48,6 +55,14 @@ func (m *Messages) Send(ctx context.Context, msg confirm.Message) error {
 		}
 	}
 	return script.Err
+}
+
+func (m *Messages) nowOrAfter(d time.Duration, do func() error) error {
+	if d <= 0 {
+		return do()
+	}
+	m.schedule(d, do)
+	return nil
 }
 
 func (m *Messages) take(msg confirm.Message) Script {

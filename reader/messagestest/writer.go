@@ -52,10 +52,15 @@ func (w *writer) exec(query string, args ...any) (id int64) {
 }
 
 // number returns the one value of a query, or 0 for NULL or no row.
-func (w *writer) number(query string, args ...any) int64 {
-	var n sql.NullInt64
-	if err := w.tx.QueryRow(query, args...).Scan(&n); !errors.Is(err, sql.ErrNoRows) {
+func (w *writer) number(query string, args ...any) int64 { return valueOf[int64](w, query, args) }
+
+// text is like number for a string.
+func (w *writer) text(query string, args ...any) string { return valueOf[string](w, query, args) }
+
+func valueOf[T any](w *writer, query string, args []any) T {
+	var v sql.Null[T]
+	if err := w.tx.QueryRow(query, args...).Scan(&v); !errors.Is(err, sql.ErrNoRows) {
 		w.fail(err)
 	}
-	return n.Int64
+	return v.V
 }

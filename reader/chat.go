@@ -1,0 +1,117 @@
+package reader
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"slices"
+	"time"
+
+	"github.com/sendproof/sendproof/internal/chatdb"
+)
+
+// A Chat is a thread in Messages, with one person or a group. One conversation
+// can have several: before macOS 26 a person has one for each service.
+//
+// From [Reader.Chats], each describes itself alone. From every other call one
+// chat stands for its conversation, with the whole's LastActive, Service and Unread.
+type Chat struct {
+	GUID         string    `json:"guid"`
+	Name         string    `json:"name,omitempty"` // of a group, if it has one
+	Group        bool      `json:"group"`
+	Participants []string  `json:"participants"`         // as stored, without the owner
+	LastActive   time.Time `json:"last_active,omitzero"` // zero if it has no messages
+	Service      string    `json:"service,omitempty"`    // of its newest message without an error
+	Unread       int       `json:"unread,omitempty"`     // how many of its messages are
+	Junk         bool      `json:"junk,omitempty"`       // Messages has filed it as junk
+
+	id int64
+}
+
+// LogValue keeps addresses and names out of slog.
+func (c Chat) LogValue() slog.Value {
+	return slog.GroupValue(slog.Bool("group", c.Group), slog.Int("participants", len(c.Participants)))
+}
+
+// Resolve returns the chat that t means, found as the check finds it. For a
+// person that is the most recently active direct chat or, only if there is
+// none, the most recently active group that the person is in.
+//
+// It returns [ErrNoChat] if there is neither, and an [*AmbiguousError] for a
+// number that matches different stored ones. Call it before a send to ask
+// which is meant.
+func (r *Reader) Resolve(ctx context.Context, t Target) (Chat, error) {
+	who, err := t.parse()
+	if err != nil {
+		return Chat{}, err
+	}
+	return read(ctx, r.lookups, func(s *session) (Chat, error) {
+		c, err := s.conversationOrGroup(ctx, who)
+		if err != nil {
+			return Chat{}, err
+		}
+		return s.describeWhole(ctx, c, who.chat)
+	})
+}
+
+// conversationOrGroup returns the conversation that Resolve describes.
+func (s *session) conversationOrGroup(ctx context.Context, t target) (*conversation, error) {
+	c, err := s.unambiguous(ctx, t)
+	switch {
+	case err != nil || len(c.chats) > 0:
+		return c, err
+	case len(c.groups) == 0:
+		return nil, ErrNoChat
+	}
+	if choices := choicesAmong(t.to, c.groups); choices != nil {
+		return nil, &AmbiguousError{choices}
+	}
+	all, err := s.joinedActivities(ctx, c.groups)
+	if err != nil {
+		return nil, err
+	}
+	return s.conversation(ctx, target{chat: all.mostRecent(c.groups).guid})
+}
+
+// describeWhole describes a conversation by the chat with this GUID, or else by
+// its most recently active.
+func (s *session) describeWhole(ctx context.Context, c *conversation, guid string) (Chat, error) {
+	all, err := s.activitiesOf(ctx, c)
+	if err != nil {
+		return Chat{}, err
+	}
+	face := all.mostRecent(c.chats)
+	if i := slices.IndexFunc(c.chats, func(chat chatRow) bool { return chat.guid == guid }); i >= 0 {
+		face = c.chats[i]
+	}
+	return s.describe(ctx, c, face, all.sum())
+}
+
+// describe returns the Chat by which face stands for a conversation.
+func (s *session) describe(ctx context.Context, c *conversation, face chatRow, a activity) (Chat, error) {
+	chat := Chat{
+		GUID: face.guid, Name: face.name, Group: !face.direct, Junk: face.junk,
+		LastActive: chatdb.Time(a.date()), Service: a.good.service, id: face.id,
+	}
+	for _, other := range c.chats {
+		chat.Name = cmp.Or(chat.Name, other.name)
+	}
+	var err error
+	if chat.Participants, err = s.participants(ctx, face); err != nil {
+		return Chat{}, err
+	}
+	chat.Unread, err = s.unreadIn(ctx, c)
+	return chat, err
+}
+
+// participants returns the stored addresses of a chat's handles. For a direct
+// chat that has none, it returns the chat's own identifier.
+func (s *session) participants(ctx context.Context, chat chatRow) ([]string, error) {
+	members, err := column[string](ctx, s, `
+		SELECT DISTINCT handle.id FROM chat_handle_join j JOIN handle ON handle.ROWID = j.handle_id
+		WHERE j.chat_id = ? AND handle.id NOT NULL ORDER BY handle.id`, chat.id)
+	if err != nil || len(members) > 0 || !chat.direct {
+		return members, err
+	}
+	return column[string](ctx, s, `SELECT `+chatIdentifier+` FROM chat WHERE ROWID = ?`, chat.id)
+}

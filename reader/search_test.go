@@ -1,0 +1,211 @@
+package reader_test
+
+import (
+	"errors"
+	"os"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/sendproof/sendproof/confirm"
+	"github.com/sendproof/sendproof/internal/testing/testbed"
+	"github.com/sendproof/sendproof/reader"
+	mt "github.com/sendproof/sendproof/reader/messagestest"
+)
+
+func TestWords(t *testing.T) {
+	cases := []struct {
+		text, words string
+		found       bool
+	}{
+		{"Dinner at eight", "EIGHT\u00A0 dinner\n", true},
+		{"Dinner at eight", "inn", true},
+		{"Dinner at eight", "dinner nine", false},
+		{"Dinner at eight", " ", true},
+		{"AZ", "az", true},
+		{"@[", "`", false},
+		{"@[", "{", false},
+		{"Un CAFÉ", "cafe", true},
+		{"un cafe", "Café", true},
+		{"un cafe\u0301 noir", "café noir", true},
+		{"Việt", "viet", true},
+		{"İSTANBUL", "ıstanbul", true},
+		{"ΟΔΌΣ", "οδος", true},
+		{"Straße Øre Łódź Đà", "STRASSE ore lodz da", true},
+		{"שָׁלוֹם", "שלום", true},
+		{"がっこう", "かっこう", false},
+		{"か\u3099", "が", true},
+		{"ア\u3099イ\u309A", "アイ", false},
+		{"काम", "कम", false},
+		{"\u1112\u1161\u11AB", "한", true},
+		{"한", "하", false},
+		{"It’s “on”", `it's "on"`, true},
+		{`it's "on"`, "‚ „on‟", true},
+		{"❤\uFE0F", "❤", true},
+		{"pass\u00ADword", "\u202Apass\u200Bword\uFEFF", true},
+		{"50% off", "0%", true},
+		{"500 off", "5%0", false},
+		{"abc", "a_c", false},
+		{"abc", "a*", false},
+		{`C:\dir`, `:\`, true},
+		{"x", `' OR 1=1 --`, false},
+		{"x", "NSString", false},
+		{strings.Repeat("long ", 2000) + "Énd", "end", true},
+	}
+	testbed.EachSchema(t, func(t *testing.T, b *testbed.Bed) {
+		for _, c := range cases {
+			say(b, mt.Row{Text: c.text}, b.Direct(person))
+			page := must(b.Reader.Search(t.Context(), reader.Filter{Words: c.words, Since: b.Now()}))
+			if found := len(page.Messages) == 1; found != c.found {
+				t.Errorf("%.20q in %.20q: got %t", c.words, c.text, found)
+			}
+		}
+	})
+}
+
+func TestSearchReadsSubjectsAndNoReactions(t *testing.T) {
+	b := testbed.New(t)
+	chat := b.Direct(person)
+	id := say(b, mt.Row{Subject: "Gate code", Text: "4417"}, chat)
+	say(b, mt.Row{Text: "Loved “4417”", Reaction: mt.Reaction{To: id}}, chat)
+	b.Exec("UPDATE message SET attributedBody = CAST('4417' AS BLOB) WHERE ROWID = ?", say(b, mt.Row{Subject: "damaged"}, chat))
+	for words, want := range map[string]int{"gate": 1, "4417": 1, "4417 code": 1, "4417gate": 0, "loved": 0, "damaged": 1} {
+		if got := must(b.Reader.Search(t.Context(), reader.Filter{Words: words})); len(got.Messages) != want || got.Messages == nil || got.Chat.GUID != "" {
+			t.Errorf("%s: got %d messages, want %d", words, len(got.Messages), want)
+		}
+	}
+}
+
+func TestSearchByDates(t *testing.T) {
+	testbed.EachSchema(t, func(t *testing.T, b *testbed.Bed) {
+		start := b.Now()
+		for _, text := range []string{"1", "2", "3"} {
+			say(b, mt.Row{Text: text}, b.Direct(person))
+		}
+		at := func(ms time.Duration) time.Time { return start.Add(ms * time.Millisecond) }
+		for _, c := range []struct {
+			since, until time.Time
+			want         string
+		}{
+			{at(2000), time.Time{}, "2 3"},
+			{at(2001), time.Time{}, "3"},
+			{time.Time{}, at(2000), "1"},
+			{time.Time{}, at(2001), "1 2"},
+			{at(2000), at(2000), ""},
+			{at(2000), at(2000).Add(1), "2"},
+			{time.Unix(0, 0), start.AddDate(5000, 0, 0), "1 2 3"},
+			{start.AddDate(5000, 0, 0), time.Time{}, ""},
+		} {
+			page := must(b.Reader.Search(t.Context(), reader.Filter{Target: reader.Target{To: person}, Since: c.since, Until: c.until}))
+			if got := texts(page.Messages); got != c.want {
+				t.Errorf("from %v until %v: got %q, want %q", c.since, c.until, got, c.want)
+			}
+		}
+	})
+}
+
+func TestBadFilters(t *testing.T) {
+	b := testbed.New(t)
+	search := func(f reader.Filter) error { _, err := b.Reader.Search(t.Context(), f); return err }
+	find := func(f reader.ChatFilter) error { _, err := b.Reader.FindChats(t.Context(), f); return err }
+	many := func(n int) []string { return strings.Fields(strings.Repeat(person+" ", n)) }
+	for _, c := range []struct {
+		err  error
+		want string // empty: it is accepted
+	}{
+		{search(reader.Filter{Words: strings.Repeat("secret  ", 512), Limit: 1000}), ""},
+		{search(reader.Filter{Words: strings.Repeat("secret  ", 512) + "s"}), "over 4096 bytes"},
+		{search(reader.Filter{Words: "secret\xff"}), "UTF-8"},
+		{search(reader.Filter{Words: "secret\x00"}), "NUL"},
+		{search(reader.Filter{Words: "\u0301 \uFFFC"}), "add a letter"},
+		{search(reader.Filter{Since: b.Now(), Until: b.Now().Add(-1)}), "ends before it begins"},
+		{search(reader.Filter{Limit: 1001}), "1 to 1000"},
+		{search(reader.Filter{Before: "secret"}), "cursor"},
+		{search(reader.Filter{Before: "-9223372036854775808.-9223372036854775808"}), ""},
+		{search(reader.Filter{Target: reader.Target{To: "secret"}}), "phone number"},
+		{search(reader.Filter{Target: reader.Target{Group: group, Chat: group}}), "exactly one"},
+		{search(reader.Filter{Target: reader.Target{Chat: strings.Repeat("x", 1025)}}), "over 1024 bytes"},
+		{find(reader.ChatFilter{With: many(100)}), ""},
+		{find(reader.ChatFilter{With: many(101)}), "at most 100"},
+		{find(reader.ChatFilter{With: []string{"secret"}}), "phone number"},
+		{find(reader.ChatFilter{Name: "secret\xff"}), "UTF-8"},
+		{find(reader.ChatFilter{Limit: -1}), "1 to 1000"},
+	} {
+		if c.err == nil && c.want == "" {
+			continue
+		}
+		if c.want == "" || !errors.Is(c.err, reader.ErrBadArgument) || !strings.Contains(c.err.Error(), c.want) || strings.Contains(c.err.Error(), "secret") {
+			t.Errorf("got %v, want %q", c.err, c.want)
+		}
+	}
+	if err := search(reader.Filter{Target: reader.Target{Chat: strings.Repeat("x", 1024)}}); !errors.Is(err, reader.ErrNoChat) {
+		t.Errorf("the longest GUID gave %v", err)
+	}
+}
+
+// searchWhile searches in the shortest slices, and calls change at the nth time
+// that the reader asks whether its context has ended.
+func searchWhile(b *testbed.Bed, f reader.Filter, n int, change func()) (page reader.Page, changed bool) {
+	reader.ShortenSlices(b.Reader)
+	var mu sync.Mutex
+	page, err := b.Reader.Search(testbed.EndsWhen(b.T.Context(), func() bool {
+		mu.Lock()
+		defer mu.Unlock()
+		if n--; n == 0 {
+			change()
+			changed = true
+		}
+		return false
+	}), f)
+	b.Must(err)
+	mu.Lock()
+	defer mu.Unlock()
+	return page, changed
+}
+
+func TestASearchLetsGoOfItsSnapshot(t *testing.T) {
+	b := testbed.New(t)
+	chat := b.Direct(person)
+	var rows []mt.RowID
+	for _, text := range []string{"1", "2", "3", "4"} {
+		rows = append(rows, say(b, mt.Row{Text: text}, chat))
+	}
+	page, changed := searchWhile(b, reader.Filter{Target: reader.Target{To: person}}, 4, func() {
+		b.Trash(rows[3])
+		b.Exec("UPDATE chat_message_join SET chat_id = 99 WHERE message_id = ?", rows[2])
+	})
+	if got := texts(page.Messages); got != "1 2" || !changed {
+		t.Errorf("got %q, changed: %t", got, changed)
+	}
+}
+
+func TestASearchStartsAgainInAReplacedFile(t *testing.T) {
+	b, next := testbed.New(t), testbed.New(t)
+	for _, text := range []string{"old", "old", "old"} {
+		say(b, mt.Row{Text: text}, b.Direct(person))
+	}
+	for _, text := range []string{"old 1", "new", "new", "old 2"} {
+		say(next, mt.Row{Text: text}, next.Direct(person))
+	}
+	b.Exec("PRAGMA wal_checkpoint(TRUNCATE)")
+	next.Exec("VACUUM INTO ?", b.Path()+".new")
+	page, changed := searchWhile(b, reader.Filter{Words: "old"}, 4, func() {
+		b.Must(errors.Join(os.Rename(b.Path()+".new", b.Path()), os.Remove(b.Path()+"-wal"), os.Remove(b.Path()+"-shm")))
+	})
+	if got := texts(page.Messages); got != "old 1 old 2" || !changed {
+		t.Errorf("got %q, changed: %t", got, changed)
+	}
+}
+
+func TestACheckDoesNotWaitForASearch(t *testing.T) {
+	b := testbed.New(t)
+	b.Row(mt.Row{Text: "hi"}, b.Direct(person))
+	release := reader.HoldBrowsing(b.Reader)
+	defer release()
+	if r, err := b.Checker.Send(t.Context(), hi, b.Send); err != nil || r.Status != confirm.Delivered {
+		t.Errorf("got %s, %v", r.Summary(), err)
+	}
+	must(b.Reader.Route(t.Context(), hi))
+	must(b.Reader.Mark(t.Context()))
+}

@@ -15,9 +15,21 @@ import (
 )
 
 func chats(flags *flag.FlagSet) func(context.Context, *reader.Reader) (output, error) {
-	limit := flags.Int("limit", 50, "show this many chats, at most 1000")
-	return func(ctx context.Context, history *reader.Reader) (output, error) {
-		chats, err := history.Chats(ctx, *limit)
+	var f reader.ChatFilter
+	flags.StringVar(&f.Name, "name", "", "find the groups with these `words` in their name")
+	flags.Func("with", "find the conversations with this phone number or email `address`; repeat for several", func(address string) error {
+		f.With = append(f.With, address)
+		return nil
+	})
+	flags.BoolVar(&f.Junk, "junk", false, "with -name or -with, find junk too")
+	flags.IntVar(&f.Limit, "limit", 50, "show this many chats, at most 1000")
+	return func(ctx context.Context, history *reader.Reader) (_ output, err error) {
+		var chats []reader.Chat
+		if f.Name == "" && f.With == nil {
+			chats, err = history.Chats(ctx, f.Limit)
+		} else {
+			chats, err = history.FindChats(ctx, f)
+		}
 		if err != nil {
 			return output{}, explain(err)
 		}
@@ -26,19 +38,48 @@ func chats(flags *flag.FlagSet) func(context.Context, *reader.Reader) (output, e
 }
 
 func read(flags *flag.FlagSet) func(context.Context, *reader.Reader) (output, error) {
-	var target reader.Target
-	targetFlags(flags, &target.To, &target.Group)
-	limit := flags.Int("limit", 20, "show this many messages, at most 1000")
-	before := flags.String("before", "", "show the page before this `cursor`, which an earlier read printed")
+	var f reader.Filter
+	pageFlags(flags, &f)
 	return func(ctx context.Context, history *reader.Reader) (output, error) {
-		if err := checkTarget(target.To, target.Group); err != nil {
+		if f.Target == (reader.Target{}) {
+			return output{}, usageError{errors.New("give -to or -group, or -chat with a GUID from the list of chats")}
+		}
+		return pageOutput(history.Messages(ctx, f.Target, f.Limit, f.Before))
+	}
+}
+
+func search(flags *flag.FlagSet) func(context.Context, *reader.Reader) (output, error) {
+	var f reader.Filter
+	pageFlags(flags, &f)
+	flags.Func("words", "find the messages with all these `words`; they can also stand alone, as in: search gate code", func(words string) error {
+		f.Words += words + " "
+		return nil
+	})
+	flags.Var((*cli.DayOrTime)(&f.Since), "since", "only from this day or `time` on, such as 2026-01-15 or \"2026-01-15 09:00\"")
+	flags.Var((*cli.DayOrTime)(&f.Until), "until", "only before this day or `time`")
+	flags.BoolVar(&f.Unread, "unread", false, "only unread messages")
+	return func(ctx context.Context, history *reader.Reader) (output, error) {
+		return pageOutput(history.Search(ctx, f))
+	}
+}
+
+func pageOutput(page reader.Page, err error) (output, error) {
+	if err != nil {
+		return output{}, explain(err)
+	}
+	return output{json: page, print: func(w io.Writer) { printPage(w, page) }}, nil
+}
+
+func watch(flags *flag.FlagSet) func(context.Context, *reader.Reader) (output, error) {
+	var o reader.WatchOptions
+	conversationFlags(flags, &o.Target)
+	flags.StringVar((*string)(&o.After), "after", "", "go on from this `mark`, which an earlier watch printed")
+	return func(ctx context.Context, history *reader.Reader) (output, error) {
+		// A watch would wait for the history to appear, but a wrong path is more likely.
+		if _, err := history.Probe(ctx); err != nil {
 			return output{}, err
 		}
-		page, err := history.Messages(ctx, target, *limit, reader.Cursor(*before))
-		if err != nil {
-			return output{}, explain(err)
-		}
-		return output{json: page, print: func(w io.Writer) { printPage(w, page) }}, nil
+		return output{events: history.Watch(ctx, o)}, nil
 	}
 }
 
@@ -81,6 +122,17 @@ func probe(*flag.FlagSet) func(context.Context, *reader.Reader) (output, error) 
 		report, err := history.Probe(ctx)
 		return output{json: report, print: func(w io.Writer) { printReport(w, report) }}, err
 	}
+}
+
+func pageFlags(flags *flag.FlagSet, f *reader.Filter) {
+	conversationFlags(flags, &f.Target)
+	flags.IntVar(&f.Limit, "limit", 20, "show this many messages, at most 1000")
+	flags.StringVar((*string)(&f.Before), "before", "", "show the page before this `cursor`, which an earlier page printed")
+}
+
+func conversationFlags(flags *flag.FlagSet, t *reader.Target) {
+	targetFlags(flags, &t.To, &t.Group)
+	flags.StringVar(&t.Chat, "chat", "", "or any chat's `GUID`, also one with a sender such as a company")
 }
 
 func targetFlags(flags *flag.FlagSet, to, group *string) {

@@ -1,5 +1,6 @@
-// History lists, reads and checks the messages in an Apple Messages history.
-// It never writes to it and sends nothing. Run it with -h for its usage.
+// History lists, reads, searches, watches and checks the messages in an Apple
+// Messages history. It never writes to it and sends nothing.
+// Run it with -h for its usage.
 package main
 
 import (
@@ -8,6 +9,7 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"iter"
 	"os"
 	"os/signal"
 
@@ -18,8 +20,10 @@ import (
 const usage = `usage: history [-db FILE] [-json] COMMAND [FLAGS]
 
 commands:
-  chats   list the chats, most recent first
-  read    show the latest messages of one chat
+  chats   list the chats, most recent first, or find one by name or member
+  read    show the latest messages of one conversation
+  search  find messages by their words or dates, or those that are unread
+  watch   show new messages and reactions as they come, until Ctrl-C
   check   tell what became of a message that was sent
   probe   tell whether the history can be read
 
@@ -37,7 +41,9 @@ flags:
 // A command declares its flags, and returns what to do once they are parsed.
 type command func(*flag.FlagSet) func(context.Context, *reader.Reader) (output, error)
 
-var commands = map[string]command{"chats": chats, "read": read, "check": check, "probe": probe}
+var commands = map[string]command{
+	"chats": chats, "read": read, "search": search, "watch": watch, "check": check, "probe": probe,
+}
 
 // An output is a command's answer in both forms. It may come with an error.
 type output struct {
@@ -45,6 +51,8 @@ type output struct {
 	print func(io.Writer)
 	note  string // for the person: after the answer, or on stderr beside JSON
 	exit  cli.Exit
+
+	events iter.Seq2[reader.Event, error] // in place of all that, from watch
 }
 
 // A usageError is a mistake on the command line.
@@ -78,12 +86,12 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) cli.Exit 
 	}
 	name := global.Arg(0)
 	if commands[name] == nil {
-		fmt.Fprintln(stderr, "history: name a command: chats, read, check or probe. Try: history -h")
+		fmt.Fprintln(stderr, "history: name a command: chats, read, search, watch, check or probe. Try: history -h")
 		return cli.Usage
 	}
 	flags := newFlags(name, "usage: history "+name+" [FLAGS]\n")
 	do := commands[name](flags)
-	if err := flags.Parse(global.Args()[1:]); err != nil {
+	if err := parse(flags, global.Args()[1:]); err != nil {
 		return cli.ParseExit(err)
 	}
 
@@ -98,6 +106,9 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) cli.Exit 
 		history := reader.New(path)
 		defer history.Close()
 		out, err = do(ctx, history)
+	}
+	if out.events != nil {
+		err = printEvents(stdout, stderr, out.events, asJSON)
 	}
 	if _, ok := errors.AsType[usageError](err); ok {
 		fmt.Fprintf(stderr, "history: %v. Try: history %s -h\n", err, name)
@@ -120,4 +131,14 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) cli.Exit 
 		return max(out.exit, cli.Failed)
 	}
 	return out.exit
+}
+
+// parse is like flags.Parse, but gives the arguments among the flags to -words,
+// if the command has that flag.
+func parse(flags *flag.FlagSet, args []string) error {
+	err := flags.Parse(args)
+	for err == nil && flags.NArg() > 0 && flags.Lookup("words") != nil {
+		err = errors.Join(flags.Set("words", flags.Arg(0)), flags.Parse(flags.Args()[1:]))
+	}
+	return err
 }

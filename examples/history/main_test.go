@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"encoding/json"
 	"os"
 	"strings"
@@ -12,6 +13,7 @@ import (
 	"github.com/sendproof/sendproof/examples/internal/cli"
 	"github.com/sendproof/sendproof/internal/testing/samples"
 	"github.com/sendproof/sendproof/internal/testing/testbed"
+	"github.com/sendproof/sendproof/reader"
 	mt "github.com/sendproof/sendproof/reader/messagestest"
 )
 
@@ -44,13 +46,13 @@ func TestOutput(t *testing.T) {
 	for line, want := range map[string]string{
 		"chats -limit 2": `
 LAST ACTIVE           GUID                     WITH
-2026-01-15T09:01:00Z  any;+;chat1              Climbing (+12025550101, ann@example.com)
+2026-01-15T09:01:00Z  any;+;chat1              Climbing (+12025550101, ann@example.com) [1 unread]
 2026-01-15T09:00:00Z  iMessage;-;+12025550101  +12025550101
 `,
 		"read -group iMessage;+;chat1": `
 Chat with Climbing (+12025550101, ann@example.com)
 
-2026-01-15T09:01:00Z  ann@example.com
+2026-01-15T09:01:00Z  ann@example.com (unread)
   two
   lines \x1b[2J
   [file: wall.png, 0 bytes]
@@ -68,8 +70,19 @@ For older messages, add -before 790160400000000000.2
 		"read -to +12025550101 -before 790160400000000000.2": `
 Chat with +12025550101
 
-2026-01-15T09:00:00Z  me (iMessage, delivered)
+2026-01-15T09:00:00Z  me (iMessage, delivered 2026-01-15T09:00:00Z)
   hi
+`,
+		"chats -name CLIMB -with ann@example.com -with +12025550101": `
+LAST ACTIVE           GUID         WITH
+2026-01-15T09:01:00Z  any;+;chat1  Climbing (+12025550101, ann@example.com) [1 unread]
+`,
+		"search LINES -since 2026-01-15 two -unread": `
+
+2026-01-15T09:01:00Z  ann@example.com (unread) in any;+;chat1
+  two
+  lines \x1b[2J
+  [file: wall.png, 0 bytes]
 `,
 		"check -to +12025550101 -text hi -at 2026-01-15T10:00:00+01:00": "\ndelivered\nThe message was delivered by iMessage.\n",
 		"probe": "\nhistory:  " + db + "\nfound:    true\nreadable: true\nschema:   macOS 15 or later\n",
@@ -103,6 +116,12 @@ func TestExitCodes(t *testing.T) {
 		{"chats extra", cli.Usage, "flags only"},
 		{"chats -db=", cli.Usage, "-db"},
 		{"read", cli.Usage, "-to or -group"},
+		{"read -to +12025550101 -chat x", cli.Usage, "exactly one"},
+		{"chats -with 2025550101", cli.Failed, "+12025550101 or +912025550101"},
+		{"search -since noon", cli.Usage, "2026-01-15"},
+		{"search nothing", cli.OK, "There are no messages."},
+		{"watch -after last", cli.Usage, "the mark is not valid"},
+		{"watch -db missing.db", cli.Failed, "check the path"},
 		{"read -to Mum", cli.Usage, "phone number"},
 		{"read -to 2025550101", cli.Failed, "+12025550101 or +912025550101"},
 		{"read -to bob@example.com", cli.Failed, "no such chat"},
@@ -119,6 +138,118 @@ func TestExitCodes(t *testing.T) {
 		exit, stdout, stderr := history(t, append([]string{"-db", db}, strings.Fields(c.line)...)...)
 		if exit != c.exit || !strings.Contains(stdout+stderr, c.says) {
 			t.Errorf("%s: exit %d, want %d and %q in:\n%s%s", c.line, exit, c.exit, c.says, stdout, stderr)
+		}
+	}
+}
+
+// lively returns a history with one of each thing that a message can be, and
+// the mark of its beginning.
+func lively(t *testing.T) (db, mark string) {
+	const sam = "+12025550101"
+	b := testbed.New(t)
+	start, err := b.Reader.Mark(t.Context())
+	b.Must(err)
+	chat, read := b.Direct(sam), mt.State{Sent: true, Delivered: true, Read: true}
+	lunch := b.Row(mt.Row{Text: "Lunch?", State: read}, chat)
+	b.Row(mt.Row{From: sam, Reaction: mt.Reaction{To: lunch, Kind: "like"}}, chat)
+	b.Row(mt.Row{From: sam, Subject: "Gate code", Text: "4417", ReplyTo: lunch, Edited: true, State: read}, chat)
+	b.Row(mt.Row{From: sam, Unsent: true, State: read}, chat)
+	b.Row(mt.Row{From: sam, App: "com.example.poll", Date: b.Now().Add(-time.Hour), State: read}, chat)
+	b.Row(mt.Row{Text: "Later", Files: []string{"a.txt"}, Folder: "/files", Kind: mt.Scheduled, Date: b.Now().Add(time.Hour)}, chat)
+	return b.Path(), string(start)
+}
+
+func TestReadShowsWhatAMessageIs(t *testing.T) {
+	db, _ := lively(t)
+	_, stdout, _ := history(t, "-db", db, "read", "-chat", "iMessage;-;+12025550101")
+	const want = `Chat with +12025550101
+
+2026-01-15T08:00:00Z  +12025550101
+  [card: com.example.poll]
+
+2026-01-15T09:00:00Z  me (iMessage, read 2026-01-15T09:00:00Z)
+  Lunch?
+  [reaction: like from +12025550101]
+
+2026-01-15T09:00:00Z  +12025550101 (edited)
+  [reply to: Lunch?]
+  [subject: Gate code]
+  4417
+
+2026-01-15T09:00:00Z  +12025550101
+  [unsent]
+
+2026-01-15T10:00:00Z  me (iMessage, scheduled)
+  Later
+  [file: a.txt, 0 bytes, at /files/a.txt]
+`
+	if diff := cmp.Diff(want, stdout); diff != "" {
+		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
+
+func TestWatch(t *testing.T) {
+	db, mark := lively(t)
+	watch := func(args ...string) (stdout, stderr string) {
+		var out, errs strings.Builder
+		ctx, cancel := context.WithCancel(t.Context())
+		defer cancel()
+		untilLater := writerFunc(func(p []byte) (int, error) {
+			if strings.Contains(string(p), "Later") {
+				cancel()
+			}
+			return out.Write(p)
+		})
+		if exit := run(ctx, append([]string{"-db", db, "watch"}, args...), untilLater, &errs); exit != cli.OK {
+			t.Errorf("exit %d: %s", exit, &errs)
+		}
+		return out.String(), errs.String()
+	}
+
+	stdout, stderr := watch("-after", mark, "-to", "(202) 555-0101")
+	for _, want := range []string{`+12025550101 reacted with like to "Lunch?"`, "in iMessage;-;+12025550101 [dated before earlier ones]", "add -after m1.6."} {
+		if !strings.Contains(stdout+stderr, want) {
+			t.Errorf("want %q in:\n%s%s", want, stdout, stderr)
+		}
+	}
+
+	stdout, _ = watch("-json", "-after", mark)
+	lines := strings.Split(strings.TrimSpace(stdout), "\n")
+	var fifth reader.Event
+	if len(lines) != 6 || json.Unmarshal([]byte(lines[4]), &fifth) != nil {
+		t.Fatalf("want 6 lines of JSON:\n%s", stdout)
+	}
+	if stdout, _ = watch("-json", "-after", string(fifth.Mark)); stdout != lines[5]+"\n" {
+		t.Errorf("after the fifth mark:\n%s", stdout)
+	}
+}
+
+type writerFunc func([]byte) (int, error)
+
+func (f writerFunc) Write(p []byte) (int, error) { return f(p) }
+
+func TestEveryRealChatCanBeRead(t *testing.T) {
+	for name, want := range map[string][]string{
+		"el-capitan.db": {"Noter test"}, "ventura.db": {"[file: "},
+		"ios-13.db": {", delivered 20"}, "ios-14.db": {"[reply to: ", ", read 20"},
+	} {
+		db := samples.History(t, name)
+		_, list, _ := history(t, "-db", db, "-json", "chats")
+		var chats []reader.Chat
+		if err := json.Unmarshal([]byte(list), &chats); err != nil {
+			t.Fatal(err)
+		}
+		var all strings.Builder
+		for _, chat := range chats {
+			exit, stdout, stderr := history(t, "-db", db, "read", "-chat", chat.GUID, "-limit", "1000")
+			if all.WriteString(stdout); exit != cli.OK {
+				t.Errorf("%s, %s: %s", name, chat.GUID, stderr)
+			}
+		}
+		for _, s := range want {
+			if !strings.Contains(all.String(), s) {
+				t.Errorf("%s: no chat shows %q", name, s)
+			}
 		}
 	}
 }

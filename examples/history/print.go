@@ -21,13 +21,16 @@ func printChats(w io.Writer, chats []reader.Chat) {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "LAST ACTIVE\tGUID\tWITH")
 	for _, c := range chats {
-		fmt.Fprintf(table, "%s\t%s\t%s\n", date(c.LastActive), printable(c.GUID), with(c))
+		fmt.Fprintf(table, "%s\t%s\t%s\n", date(c.LastActive), printable(c.GUID), with(c)+notes(c))
 	}
 	table.Flush()
 }
 
 func printPage(w io.Writer, p reader.Page) {
-	fmt.Fprintf(w, "Chat with %s\n", with(p.Chat))
+	oneChat := p.Chat.GUID != ""
+	if oneChat {
+		fmt.Fprintf(w, "Chat with %s\n", with(p.Chat))
+	}
 	if p.Older != "" {
 		fmt.Fprintf(w, "For older messages, add -before %s\n", p.Older)
 	}
@@ -35,20 +38,11 @@ func printPage(w io.Writer, p reader.Page) {
 		fmt.Fprintln(w, "There are no messages.")
 	}
 	for _, m := range p.Messages {
-		fmt.Fprintf(w, "\n%s  %s\n", date(m.Date), printable(heading(m)))
-		if m.Damaged {
-			fmt.Fprintln(w, "  [the text cannot be read]")
+		heading := heading(m)
+		if !oneChat {
+			heading += inChat(m)
 		}
-		for line := range strings.Lines(strings.TrimSpace(m.Text)) {
-			fmt.Fprintf(w, "  %s\n", printable(strings.TrimRight(line, "\r\n")))
-		}
-		for _, a := range m.Attachments {
-			kind := "file"
-			if a.Failed {
-				kind = "failed file"
-			}
-			fmt.Fprintf(w, "  [%s: %s, %d bytes]\n", kind, printable(a.Name), a.Bytes)
-		}
+		printMessage(w, heading, m, p.Messages)
 	}
 }
 
@@ -67,19 +61,14 @@ func with(c reader.Chat) string {
 	return printable(people)
 }
 
-func heading(m reader.Message) string {
-	state := "not sent yet"
-	switch {
-	case !m.FromMe:
-		return cmp.Or(m.Sender, "unknown sender")
-	case m.ErrorCode != 0:
-		state = fmt.Sprint("error ", m.ErrorCode)
-	case m.Delivered:
-		state = "delivered"
-	case m.Sent:
-		state = "sent"
+func notes(c reader.Chat) (s string) {
+	if c.Unread > 0 {
+		s += fmt.Sprintf(" [%d unread]", c.Unread)
 	}
-	return fmt.Sprintf("me (%s, %s)", m.Service, state)
+	if c.Junk {
+		s += " [junk]"
+	}
+	return s
 }
 
 // date prints a time as check's -at takes it.

@@ -64,3 +64,16 @@ func (t *Time) Set(s string) error {
 	}
 	return errors.New(`give a date and a 24-hour time, in quotes, such as "2026-01-15 09:00"`)
 }
+
+// DayOrTime is a [Time] that also takes a date alone, for the start of that day.
+type DayOrTime time.Time
+
+func (t *DayOrTime) String() string { return (*Time)(t).String() }
+
+// Set takes a date, with or without a time of day.
+func (t *DayOrTime) Set(s string) error {
+	if (*Time)(t).Set(s) != nil && (*Time)(t).Set(s+" 00:00") != nil {
+		return errors.New(`give a date such as 2026-01-15, or in quotes a date and a 24-hour time, such as "2026-01-15 09:00"`)
+	}
+	return nil
+}

@@ -1,0 +1,55 @@
+package main
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+
+	"github.com/sendproof/sendproof/confirm"
+	"github.com/sendproof/sendproof/reader"
+)
+
+// printEvents prints a watch to its end. As JSON, each event is one line.
+func printEvents(stdout, stderr io.Writer, events iter.Seq2[reader.Event, error], asJSON bool) error {
+	var last reader.Mark
+	var trouble string
+	for e, err := range events {
+		switch {
+		case errors.Is(err, reader.ErrBadArgument), errors.Is(err, confirm.ErrAmbiguousRecipient):
+			return explain(err)
+		case err != nil:
+			if err.Error() != trouble { // it comes again at every look
+				trouble = err.Error()
+				fmt.Fprintln(stderr, "history: still watching:", err)
+			}
+			continue
+		case asJSON:
+			if err := json.NewEncoder(stdout).Encode(e); err != nil {
+				return err
+			}
+		default:
+			printEvent(stdout, e)
+		}
+		last, trouble = e.Mark, ""
+	}
+	if last != "" {
+		fmt.Fprintf(stderr, "\nTo go on from here, add -after %s\n", last)
+	}
+	return nil
+}
+
+func printEvent(w io.Writer, e reader.Event) {
+	where := inChat(e.Message)
+	if e.Old {
+		where += " [dated before earlier ones]"
+	}
+	if e.Reaction == nil {
+		printMessage(w, heading(e.Message)+where, e.Message, nil)
+		return
+	}
+	who := cmp.Or(e.Reaction.Sender, "I")
+	fmt.Fprintf(w, "\n%s\n", printable(fmt.Sprintf("%s reacted with %s to \"%s\"%s", who, e.Reaction.Kind, excerpt(e.Message), where)))
+}

@@ -65,9 +65,9 @@ func TestAReceiptReadsBackAsItWasWritten(t *testing.T) {
 func TestASecondCommandWithTheID(t *testing.T) {
 	type change = func(*receipt.Command)
 	var (
-		same    change = func(*receipt.Command) {}
-		stop    change = func(c *receipt.Command) { c.Method, c.PerCaller = "stop", true }
-		ownSend change = func(c *receipt.Command) { c.PerCaller = true }
+		same    = func(*receipt.Command) {}
+		stop    = func(c *receipt.Command) { c.Method, c.PerCaller = "stop", true }
+		ownSend = func(c *receipt.Command) { c.PerCaller = true }
 	)
 	elsewhere := func(f change) change { return func(c *receipt.Command) { f(c); c.Caller = "laptop" } }
 	const isNew, duplicate = "new", "duplicate" // or else what differs

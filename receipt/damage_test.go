@@ -77,7 +77,7 @@ func TestTheEarliestAndLatestTimesAreReadable(t *testing.T) {
 }
 
 func TestATableThatLacksAColumnIsUnreadable(t *testing.T) {
-	for _, column := range strings.Fields("seq id caller chat method hash per_caller written status epoch position code message json") {
+	for column := range strings.FieldsSeq("seq id caller chat method hash per_caller written status epoch position code message json") {
 		t.Run(column, func(t *testing.T) {
 			h := newHost(t)
 			h.exec(fmt.Sprintf("ALTER TABLE sendproof_receipts RENAME COLUMN %s TO lost", column))

@@ -84,3 +84,52 @@ func ExampleOutbox_Pending() {
 	}
 	// Output: call-1 was unconfirmed and is delivered
 }
+
+func ExampleOutbox_Follow() {
+	ctx, stop := context.WithCancel(context.Background())
+	box, messages, done := standIn(ctx)
+	defer done()
+	messages.Next(messagestest.Read(), after(time.Hour, messagestest.State{ErrorCode: 22}), after(3*time.Hour, messagestest.State{Delivered: true}))
+	messages.After(4*time.Hour, stop)
+
+	var last int64 // a host keeps this in its own database
+	for _, text := range []string{"dinner", "tickets", "parking"} {
+		last = must(box.Send(ctx, outbox.Request{Chat: "main", Caller: "agent", ID: text, Message: confirm.Message{To: "+12025550101", Text: text}})).Change
+	}
+
+	// When the host next starts:
+	for entry, err := range box.Follow(ctx, last) {
+		result := must(entry, err).Result
+		fmt.Println(entry.ID, result.Status, "read:", !result.ReadAt.IsZero())
+		last = entry.Change
+	}
+	// Output:
+	// dinner delivered read: true
+	// tickets not_delivered read: false
+	// parking delivered read: false
+}
+
+// after is a message that is sent at once, and later gets another state.
+func after(d time.Duration, state messagestest.State) messagestest.Script {
+	s := messagestest.Offline()
+	s.Steps = append(s.Steps, messagestest.Step{After: d, State: state})
+	return s
+}
+
+func ExampleOutbox_Forget() {
+	ctx := context.Background()
+	box, messages, done := standIn(ctx)
+	defer done()
+	must(box.Send(ctx, outbox.Request{Chat: "main", Caller: "agent", ID: "call-1", Message: confirm.Message{To: "+12025550101", Text: "Hello"}}))
+	if err := messages.Sleep(ctx, time.Hour); err != nil {
+		log.Fatal(err)
+	}
+
+	fmt.Println(must(box.Forget(ctx, outbox.Filter{To: "(202) 555-0101"})), "forgotten")
+	for entry, err := range box.List(ctx, outbox.Filter{Chat: "main"}) {
+		fmt.Printf("%s to %q: %s\n", must(entry, err).ID, entry.To, entry.Result.Status)
+	}
+	// Output:
+	// 1 forgotten
+	// call-1 to "": delivered
+}

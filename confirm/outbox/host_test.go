@@ -6,8 +6,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -26,6 +28,7 @@ const (
 var (
 	hi        = confirm.Message{To: person, Text: "hi"}
 	delivered = mt.State{Sent: true, Delivered: true}
+	failed    = mt.State{ErrorCode: 22}
 
 	silent  = mt.Script{}
 	refuses = mt.Script{Err: fmt.Errorf("automation denied: %w", confirm.ErrNotSent)}
@@ -44,6 +47,9 @@ type host struct {
 	*testbed.Bed
 	store *receipt.Store
 	box   *outbox.Outbox
+
+	reads            atomic.Int64 // calls of Outgoing
+	readErr, nameErr error        // if set, what Outgoing and Aliases return
 
 	// Hooks that run once each, if set.
 	inSender  func() // before Messages gets the message
@@ -90,7 +96,17 @@ func (h *host) Baseline(ctx context.Context) (int64, error) { return h.Reader.Ba
 
 func (h *host) Outgoing(ctx context.Context, q confirm.Query) ([]confirm.Row, error) {
 	defer once(&h.afterRead)
+	if h.reads.Add(1); h.readErr != nil {
+		return nil, h.readErr
+	}
 	return h.Reader.Outgoing(ctx, q)
+}
+
+func (h *host) Aliases(ctx context.Context, m confirm.Message) ([]string, error) {
+	if h.nameErr != nil {
+		return nil, h.nameErr
+	}
+	return h.Reader.Aliases(ctx, m)
 }
 
 func (h *host) wait(d time.Duration) { h.Must(h.Sleep(h.T.Context(), d)) }
@@ -152,6 +168,7 @@ func kindOf(err error) string {
 		"conflict": receipt.ErrConflict, "unreadable": receipt.ErrUnreadable, "unknown-chat": receipt.ErrUnknownChat,
 		"read-only": receipt.ErrReadOnly, "absent": receipt.ErrAbsent, "invalid": receipt.ErrInvalid,
 		"not-sent": confirm.ErrNotSent, "cancelled": context.Canceled, "effect": errEffect,
+		"denied": fs.ErrPermission, "ambiguous": confirm.ErrAmbiguousRecipient,
 	} {
 		if errors.Is(err, target) {
 			kinds = append(kinds, kind)
@@ -182,11 +199,11 @@ func (h *host) send(id, want string) outbox.Entry {
 	return h.do(request(id, hi), want)
 }
 
-func (h *host) repeat(id, repeats, want string) outbox.Entry {
+func (h *host) repeat(id, repeats, want string) {
 	h.T.Helper()
 	r := request(id, hi)
 	r.Repeats = repeats
-	return h.do(r, want)
+	h.do(r, want)
 }
 
 func (h *host) recheck(id, want string) outbox.Entry {

@@ -182,3 +182,44 @@ func TestSendsDoNotWaitForEachOthersWindows(t *testing.T) {
 	}
 	wg.Wait()
 }
+
+func TestManySendsAtOnce(t *testing.T) {
+	sends := 2000
+	if testing.Short() || testbed.RaceDetector {
+		sends = 200
+	}
+	h := newHost(t)
+	history := make(chan struct{}) // holds every check back until all have their entries
+	var entered sync.WaitGroup
+	entered.Add(sends)
+	go func() { entered.Wait(); close(history) }()
+	box, err := outbox.New(t.Context(), h.store, &confirm.Checker{History: emptyHistory{}, Clock: h, Window: 1},
+		func(context.Context, confirm.Message) error { entered.Done(); <-history; return nil }, outbox.Options{})
+	h.Must(err)
+
+	var wg sync.WaitGroup
+	for i := range sends {
+		wg.Go(func() {
+			r := say(fmt.Sprint(i))
+			r.Effect = func(*sql.Tx) error { // it reads beside its transaction, while all the others wait
+				if open := h.store.DB().Stats().OpenConnections; open > 8 {
+					t.Errorf("%d connections are open", open)
+				}
+				return h.store.DB().QueryRow("SELECT count(*) FROM sendproof_chats").Scan(new(int))
+			}
+			if _, err := box.Send(t.Context(), r); err != nil {
+				t.Error(err)
+				entered.Done()
+			}
+			e, err := box.Recheck(t.Context(), chat, r.ID)
+			h.expect(e, err, "unconfirmed no_matching_row")
+		})
+	}
+	wg.Wait()
+}
+
+type emptyHistory struct{}
+
+func (emptyHistory) Baseline(context.Context) (int64, error) { return 0, nil }
+
+func (emptyHistory) Outgoing(context.Context, confirm.Query) ([]confirm.Row, error) { return nil, nil }

@@ -28,7 +28,6 @@ func (h *host) expectPending(want ...string) {
 
 func TestPending(t *testing.T) {
 	h := newHost(t)
-	say := func(text string) outbox.Request { return request(text, confirm.Message{To: person, Text: text}) }
 	h.Next(late(time.Minute), refuses, mt.Failed(), mt.Offline())
 	h.do(say("late"), "unconfirmed no_matching_row")
 	h.do(say("refused"), "not_sent error:not-sent")
@@ -92,7 +91,6 @@ func TestAttemptKeepsItsTimeoutWhenItLooksAgain(t *testing.T) {
 
 // Another call rechecks the entry a moment into the attempt's window.
 func TestAttemptKeepsWhatItSawWhenItLooksAgain(t *testing.T) {
-	failed := mt.State{ErrorCode: 22}
 	for _, c := range []struct {
 		name       string
 		steps      []mt.Step
@@ -278,4 +276,108 @@ type afterBaseline struct {
 func (h afterBaseline) Baseline(ctx context.Context) (int64, error) {
 	defer h.then()
 	return h.History.Baseline(ctx)
+}
+
+func TestARowHasOneOwnerAcrossNames(t *testing.T) {
+	const lost = "unconfirmed no_matching_row"
+	repeatTo := func(m confirm.Message) outbox.Request {
+		r := request("b", m)
+		r.Repeats = "a"
+		return r
+	}
+	t.Run("a group's row shows under both ids", func(t *testing.T) {
+		h := newHost(t)
+		h.linkNames()
+		h.crash(request("a", confirm.Message{Group: "SMS;+;chat1", Text: "hi"}), silent)
+		h.crash(repeatTo(confirm.Message{Group: "RCS;+;chat2", Text: "hi"}), mt.Delivered())
+		h.nameErr = errFault
+		h.recheck("a", "unconfirmed check_stopped error:other")
+		h.nameErr = nil
+		h.recheck("a", lost)
+		h.recheck("b", "delivered")
+	})
+	t.Run("a person's row shows under one address", func(t *testing.T) {
+		h := newHost(t)
+		h.linkNames()
+		h.crash(request("a", hi), late(time.Minute))
+		h.crash(repeatTo(confirm.Message{To: "sam@example.com", Text: "hi"}), silent)
+		h.wait(time.Minute)
+		h.recheck("a", "delivered")
+		h.recheck("b", lost)
+	})
+}
+
+func TestARowThatCouldBeALateHalf(t *testing.T) {
+	const url, lost = "https://example.com", "unconfirmed no_matching_row"
+	now, slow, never := mt.Delivered().Steps, late(7*time.Second).Steps, []mt.Step{}
+	split := func(words, link []mt.Step) mt.Script { return mt.Script{Steps: words, LinkSteps: link} }
+	for _, c := range []struct {
+		name             string
+		a, b             string
+		scriptA, scriptB mt.Script
+		between          time.Duration
+		wantA, wantB     string
+	}{
+		{"a late link, then the link alone", "see " + url, url, split(now, slow), silent, 0, lost, lost},
+		{"late words, then the words alone", "see " + url, "see", split(slow, now), silent, 0, lost, lost},
+		{"a late link alone, then in a text", url, "see " + url, mt.Script{Steps: slow}, split(now, never), 0, lost, lost},
+		{"a late link, then in another text", "see " + url, "look " + url, split(now, slow), split(now, never), 0, lost, lost},
+		{"the first has its link", "see " + url, url, split(now, now), mt.Delivered(), 0, "delivered", "delivered"},
+		{"the first went whole", "see " + url, url, mt.Delivered(), mt.Delivered(), 0, "delivered", "delivered"},
+		{"the first failed whole", "see " + url, url, mt.Failed(), mt.Delivered(), 0, "not_delivered", "delivered"},
+		{"the first can just have it", "see " + url, url, split(now, never), mt.Delivered(), 10*time.Minute - 5*time.Second, lost, lost},
+		{"it is too late for the first", "see " + url, url, split(now, never), mt.Delivered(), 10*time.Minute - 4*time.Second, lost, "delivered"},
+		{"the person asked for a repeat", "see " + url, "see " + url, silent, split(now, now), 0, lost, "delivered"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			h := newHost(t)
+			h.Next(c.scriptA, c.scriptB)
+			h.do(request("a", confirm.Message{To: person, Text: c.a}), c.wantA)
+			h.wait(c.between)
+			b := request("b", confirm.Message{To: person, Text: c.b})
+			b.Repeats = "a"
+			h.do(b, c.wantB)
+			h.recheck("a", c.wantA)
+			h.recheck("b", c.wantB)
+		})
+	}
+}
+
+// The check sees an error, and then cannot read the history. The row may have
+// gone out since.
+func TestAnErrorInDoubt(t *testing.T) {
+	const doubted = "unconfirmed history_unreadable"
+	for name, meanwhile := range map[string]func(*host){
+		"alone":                        func(*host) {},
+		"overtaken before the row":     func(h *host) { h.inSender = func() { h.recheck("a", "unconfirmed no_matching_row") } },
+		"overtaken by one that saw it": func(h *host) { h.After(time.Second, func() { h.recheck("a", "not_delivered") }) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			h := newHost(t)
+			h.Next(mt.Failed())
+			meanwhile(h)
+			h.After(2*time.Second, func() { h.readErr = errFault })
+			h.send("a", doubted)
+			h.start(outbox.Options{})
+			h.expectPending("a " + doubted)
+			h.recheck("a", doubted)
+
+			h.readErr = nil
+			h.recheck("a", "not_delivered")
+			h.readErr = errFault
+			h.recheck("a", "not_delivered") // a failed recheck leaves it as it was
+			h.expectPending()
+		})
+	}
+}
+
+func TestARecheckNeverTakesADeliveryBack(t *testing.T) {
+	h := newHost(t)
+	h.crash(request("a", hi), mt.Failed())
+	h.afterRead = func() {
+		h.Must(h.UpdateRow(1, mt.Row{Text: "hi", State: delivered}))
+		h.recheck("a", "delivered")
+		h.Must(h.DeleteRow(1))
+	}
+	h.recheck("a", "delivered")
 }

@@ -172,3 +172,116 @@ func TestShown(t *testing.T) {
 		})
 	}
 }
+
+func TestShownWithoutAnEntryToShow(t *testing.T) {
+	h := newHost(t)
+	h.Next(refuses)
+	h.send("a", "not_sent error:not-sent")
+	for _, repeats := range []string{"a", "nonsense", ""} {
+		r := say("after " + repeats)
+		r.Repeats, r.Shown = repeats, confirm.Unconfirmed
+		h.do(r, "delivered")
+	}
+	h.sql("UPDATE sendproof_outbox SET ticket = '' WHERE id = 'a'")
+	r := say("b")
+	r.Repeats, r.Shown = "a", confirm.Unconfirmed
+	h.do(r, "error:unreadable")
+}
+
+func TestMessagesRetriesAFailedRow(t *testing.T) {
+	for _, c := range []struct {
+		name  string
+		state mt.State // of the row, a minute after it failed
+		age   time.Duration
+		want  string
+	}{
+		{"it is delivered", delivered, 11 * time.Minute, "repeats a delivered"},
+		{"it is on its way, late in the day", mt.State{}, day - 1, "repeats a unconfirmed not_yet_sent"},
+		{"it fails in another way", mt.State{ErrorCode: 4}, 11 * time.Minute, ""},
+		{"that was over a day ago", delivered, day, ""},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			h := newHost(t)
+			h.Next(then(mt.Failed(), time.Minute, c.state))
+			h.wait(h.send("a", "not_delivered").Started.Add(c.age).Sub(h.Now()))
+			if c.want != "" {
+				h.send("b", c.want)
+				h.wait(10*time.Minute - 1) // its time has started again
+				h.send("b", c.want)
+				h.wait(1)
+			}
+			h.send("b", "delivered")
+			h.expectCalls(2)
+		})
+	}
+}
+
+func TestTheGuardsRecheck(t *testing.T) {
+	h := newHost(t)
+	h.Next(then(mt.Failed(), time.Minute, delivered))
+	h.send("a", "not_delivered")
+	h.wait(time.Hour)
+	heal := h.failWrites()
+	h.send("b", "error:other") // what it found could not be stored
+	heal()
+	h.expect(outbox.Entry{}, h.box.CheckRepeat(t.Context(), hi), "repeats a delivered")
+	h.expectCalls(1)
+}
+
+func TestALateFailureStartsTheGuardAgain(t *testing.T) {
+	h := newHost(t)
+	h.Next(then(mt.Offline(), time.Hour, failed))
+	h.send("a", "sent")
+	h.wait(time.Hour)
+	h.recheck("a", "not_delivered")
+	h.send("b", "repeats a not_delivered")
+}
+
+func TestARepeatUnderAnotherName(t *testing.T) {
+	email := confirm.Message{To: "Sam@example.com", Text: "hi"}
+	oldID, newID := confirm.Message{Group: "SMS;+;chat1", Text: "hi"}, confirm.Message{Group: "RCS;+;chat2", Text: "hi"}
+	const refused = "repeats a unconfirmed no_matching_row"
+	for _, c := range []struct {
+		name          string
+		first, second confirm.Message
+		history       func(*host)
+		want          string
+	}{
+		{"a phone, then an email address", confirm.Message{To: "202 555 0101", Text: "hi"}, email, func(*host) {}, refused},
+		{"an email address, then a phone", email, hi, func(*host) {}, refused},
+		{"a group's other id", oldID, newID, func(*host) {}, refused},
+		{"somebody else", hi, confirm.Message{To: "kim@example.com", Text: "hi"}, func(*host) {}, "delivered"},
+		{"a history that knows no aliases", hi, email, func(h *host) { h.Checker.History = struct{ confirm.History }{h} }, "delivered"},
+		{"a history that fails to tell", hi, email, func(h *host) { h.nameErr = errFault }, "delivered"},
+		{"that history, and the same name", hi, hi, func(h *host) { h.nameErr = errFault }, refused},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			h := newHost(t)
+			h.linkNames()
+			h.Next(silent)
+			h.do(request("a", c.first), "unconfirmed no_matching_row")
+			c.history(h)
+			h.do(request("b", c.second), c.want)
+		})
+	}
+}
+
+// linkNames gives the person an email address, and a group two ids.
+func (h *host) linkNames() {
+	h.Direct(person)
+	h.Direct("sam@example.com")
+	h.SamePerson(person, "sam@example.com")
+	h.SameGroup(h.Chat(mt.Chat{Group: "SMS;+;chat1"}), h.Chat(mt.Chat{Group: "RCS;+;chat2"}))
+}
+
+func TestTheLatestEntryUnderAnyNameGuards(t *testing.T) {
+	h := newHost(t)
+	h.linkNames()
+	h.send("a", "delivered")
+	r := request("b", confirm.Message{To: "sam@example.com", Text: "hi"})
+	r.Repeats = "a"
+	h.do(r, "delivered")
+	h.repeat("c", "a", "repeats b delivered")
+	r.ID = "c"
+	h.do(r, "repeats b delivered")
+}

@@ -8,6 +8,8 @@ import (
 	"errors"
 	"log/slog"
 	"os"
+	"reflect"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -226,6 +228,91 @@ func TestEntryJSON(t *testing.T) {
 	want["id"], want["replayed"] = e.ID, true
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("JSON (-want +got):\n%s", diff)
+	}
+}
+
+func TestEntryJSONReadsBack(t *testing.T) {
+	h := newHost(t)
+	h.Next(mt.FileFailed())
+	r := request("a", confirm.Message{To: person, Text: "hi", Files: []string{"a.png"}})
+	h.do(r, "not_delivered")
+	e := h.do(r, "not_delivered replayed")
+	data, err := json.Marshal(e)
+	h.Must(err)
+
+	got := outbox.Entry{To: "left over"}
+	h.Must(json.Unmarshal(data, &got))
+	h.Must(json.Unmarshal([]byte("null"), &got))
+	want := outbox.Entry{ID: "a", Replayed: true, Change: e.Change, Result: e.Result}
+	want.Result.Ticket = confirm.Ticket{}
+	if !reflect.DeepEqual(got, want) || got.Change == 0 {
+		t.Errorf("%s reads back as %#v", data, got)
+	}
+	for _, bad := range []string{`[]`, `{"id":1}`, `{"status":1}`} {
+		if err := json.Unmarshal([]byte(bad), &got); err == nil {
+			t.Errorf("%s was read as an entry", bad)
+		}
+	}
+}
+
+func FuzzEntryJSON(f *testing.F) {
+	f.Add(`{"id":"a","replayed":true,"change":7,"status":"not_delivered","error_code":25,"parts":[{"kind":"file","status":"sent"}]}`)
+	f.Add(`{"status":"delivered","read_at":"2026-01-15T09:00:00Z","history_denied":true,"waited_ms":1000}`)
+	f.Fuzz(func(t *testing.T, data string) {
+		var first, second outbox.Entry
+		if json.Unmarshal([]byte(data), &first) != nil {
+			return
+		}
+		written, err := json.Marshal(first)
+		if err != nil {
+			return // a time that JSON can read and not write
+		}
+		err = json.Unmarshal(written, &second)
+		if err != nil || second.ID != first.ID || second.Change != first.Change || second.Result.Summary() != first.Result.Summary() {
+			t.Errorf("%s reads back as %v: %v", written, second, err)
+		}
+	})
+}
+
+func TestAnEffectThatReplacesTheChat(t *testing.T) {
+	h := newHost(t)
+	h.do(say("earlier"), "delivered")
+	r := request("a", hi)
+	r.Effect = func(tx *sql.Tx) error {
+		_, err := tx.Exec("INSERT OR REPLACE INTO sendproof_chats VALUES (?)", chat)
+		return err
+	}
+	if _, err := h.box.Send(t.Context(), r); err == nil || !strings.Contains(err.Error(), "INSERT OR REPLACE") {
+		t.Errorf("got %v", err)
+	}
+	h.expectList(outbox.Filter{}, "earlier delivered")
+	h.expectCalls(1)
+}
+
+func TestAnEffectsErrorIsNotTheStores(t *testing.T) {
+	h := newHost(t)
+	r := request("a", hi)
+	r.Effect = func(tx *sql.Tx) error { _, err := tx.Exec("DELETE FROM nowhere"); return err }
+	if _, err := h.box.Send(t.Context(), r); kindOf(err) != "other" || !strings.Contains(err.Error(), "the effect failed") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAnOversizedMessageIsNotCopied(t *testing.T) {
+	h := newHost(t)
+	h.send("known", "delivered")
+	huge := strings.Repeat("x", 16<<20)
+	for _, m := range []confirm.Message{
+		{To: person, Text: huge}, {To: huge, Text: "hi"}, {Group: huge, Text: "hi"}, {To: person, Text: "hi", Service: huge},
+		{To: person, Files: []string{huge}}, {To: person, Files: make([]string, 1<<20)},
+	} {
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		h.do(request("new", m), "not_sent error:not-sent")
+		h.do(request("known", m), "error:conflict")
+		if runtime.ReadMemStats(&after); after.TotalAlloc-before.TotalAlloc > 1<<20 {
+			t.Errorf("refusing %v took %d bytes", m.LogValue(), after.TotalAlloc-before.TotalAlloc)
+		}
 	}
 }
 

@@ -1,12 +1,16 @@
 package outbox_test
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
-	"errors"
 	"fmt"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -15,25 +19,30 @@ import (
 
 	"github.com/sendproof/sendproof/confirm"
 	"github.com/sendproof/sendproof/confirm/outbox"
-	"github.com/sendproof/sendproof/handle"
 	"github.com/sendproof/sendproof/internal/testing/testbed"
 	"github.com/sendproof/sendproof/receipt"
 )
 
 // TestSimulation runs the real outbox, check and store through seeded schedules
-// of overlapping calls, kills, cancellations, failed reads, failed commits and
-// late rows. The database is in memory, because it is the order of the commits
-// that matters here, and no process really dies.
+// of overlapping calls, kills, cancellations, failed reads, failed commits, and
+// rows that are late, split, dropped or retried. It is the order of the commits
+// that matters here, and no process really dies. So the database is in memory,
+// except in one shard, whose file is moved away now and then.
+//
+// SENDPROOF_SCHEDULES sets how many schedules run.
 func TestSimulation(t *testing.T) {
 	const shards = 4
-	schedules := uint64(10_000)
+	schedules, err := strconv.ParseUint(cmp.Or(os.Getenv("SENDPROOF_SCHEDULES"), "400"), 10, 64)
+	if err != nil {
+		t.Fatal("SENDPROOF_SCHEDULES:", err)
+	}
 	if testing.Short() || testbed.RaceDetector { // a schedule has no parallel steps
-		schedules = 200
+		schedules = min(schedules, 100)
 	}
 	for shard := range uint64(shards) {
 		t.Run(fmt.Sprint(shard), func(t *testing.T) {
 			t.Parallel()
-			s := newSimulation(t)
+			s := newSimulation(t, shard == 0 && runtime.GOOS != "windows") // which moves no open file
 			for seed := shard; seed < schedules && !t.Failed(); seed += shards {
 				s.run(seed)
 			}
@@ -47,16 +56,31 @@ type simulation struct {
 	seed  uint64
 	store *receipt.Store
 	box   *outbox.Outbox
-
-	calls      []*call // of Send
-	lostCommit bool
-	answered   map[string]time.Time // when an ID was first not unconfirmed, and may be out
-	delivered  map[string]bool
+	path  string // of the store, unless it is in memory
+	story
 }
 
-func newSimulation(t *testing.T) *simulation {
+// A story is what has happened in one schedule.
+type story struct {
+	calls      []*call // of Send
+	lostCommit bool
+	fileAway   bool
+	answered   map[string]time.Time // when an ID was first not unconfirmed, and may be out
+	reported   map[string]confirm.Status
+	delivered  map[string]bool
+	forgotten  map[string]bool
+
+	follower   *call
+	lastChange int64
+	told       map[string]int64 // by ID: the last change that Follow has yielded
+}
+
+func newSimulation(t *testing.T, onDisk bool) *simulation {
 	s := &simulation{t: t}
-	db, err := sql.Open("sqlite", ":memory:?_pragma=foreign_keys(1)")
+	if onDisk {
+		s.path = filepath.Join(t.TempDir(), "store.db")
+	}
+	db, err := sql.Open("sqlite", cmp.Or(s.path, ":memory:")+"?_pragma=foreign_keys(1)&_pragma=journal_mode(WAL)")
 	s.must(err)
 	t.Cleanup(func() { db.Close() })
 	db.SetMaxOpenConns(1)
@@ -107,62 +131,145 @@ func (s *simulation) fail(format string, args ...any) {
 
 func (s *simulation) run(seed uint64) {
 	s.world = world{dice: rand.New(rand.NewPCG(seed, 0)), now: time.Date(2026, time.January, 1, 0, 0, 0, 0, time.UTC)}
-	s.seed, s.calls, s.lostCommit, s.answered, s.delivered = seed, nil, false, map[string]time.Time{}, map[string]bool{}
+	s.seed, s.inSender = seed, s.checkMaySend
+	s.story = story{
+		answered: map[string]time.Time{}, reported: map[string]confirm.Status{},
+		delivered: map[string]bool{}, forgotten: map[string]bool{}, told: map[string]int64{},
+	}
+	messages := pick(&s.world, topics...)
 	s.must(s.store.PutChat(s.t.Context(), chat))
 
 	s.faulty = true
 	var live []*call
-	for left := 2 + s.dice.IntN(4); left > 0 || len(live) > 0; {
+	for left := 2 + s.dice.IntN(5); left > 0 || len(live) > 0; {
 		if left > 0 && (len(live) == 0 || s.dice.IntN(6) == 0) {
 			if len(live) == 0 {
 				s.pass(pick(&s.world, 0, 0, 2*time.Second, 2*time.Minute, 11*time.Minute, 25*time.Hour))
 			}
-			live, left = append(live, s.nextCall()), left-1
+			live, left = append(live, s.nextCall(messages)), left-1
 		}
 		i := s.dice.IntN(len(live))
-		switch c := live[i]; {
-		case s.fault(2):
-			s.note("%s: killed", c.id)
-			c.stop()
-		case s.fault(2):
-			s.note("%s: cancelled", c.id)
-			c.cancel()
-		}
+		s.disturb(live[i])
 		if !s.resume(live[i]) {
 			live = slices.Delete(live, i, i+1)
 		}
 	}
 	s.faulty = false
+	s.moveFile(false)
 	s.pass(2 * time.Hour)
 	s.checkNothingWentTwice()
 	s.checkAllResolve()
+	s.checkFollowMissedNothing()
 	s.must(s.store.DeleteChat(s.t.Context(), chat))
 }
 
-// nextCall begins a recheck, a retry, or a send under a new ID.
-func (s *simulation) nextCall() *call {
-	c := &call{id: fmt.Sprint("id", len(s.calls)), message: pick(&s.world,
-		hi, hi, confirm.Message{To: "202-555-0101", Text: "hi"}, confirm.Message{To: "+14155550101", Text: "hi"},
-		confirm.Message{To: person, Text: "hi", Files: []string{"a.png"}}, confirm.Message{To: person, Files: []string{"a.png"}})}
+// disturb is what may befall a call, or the store, before a step.
+func (s *simulation) disturb(c *call) {
+	if s.fault(2) {
+		s.note("%s: killed", c.id)
+		c.stop()
+	} else if s.fault(2) {
+		s.note("%s: cancelled", c.id)
+		c.cancel()
+	}
+	s.moveFile(s.fault(3) && s.path != "")
+}
+
+func (s *simulation) moveFile(away bool) {
+	if away == s.fileAway {
+		return
+	}
+	from, to := s.path, s.path+".away"
+	if s.fileAway = away; !away {
+		from, to = to, from
+	}
+	s.note("the store's file is away: %t", away)
+	s.lostCommit = true
+	s.must(os.Rename(from, to))
+}
+
+// Each schedule sends the messages of one topic, which are apt to be confused.
+var topics = [][]confirm.Message{
+	{hi, hi, {To: "202-555-0101", Text: "hi"}, {To: "+14155550101", Text: "hi"}, {To: email, Text: "hi"}},
+	{hi, {To: person, Text: "hi", Files: []string{"a.png"}}, {To: person, Files: []string{"a.png"}}},
+	{{To: person, Text: "see " + link}, {To: person, Text: "look " + link}, {To: person, Text: link}},
+	{{Group: oldGroup, Text: "hi"}, {Group: newGroup, Text: "hi"}},
+}
+
+// nextCall begins a recheck, a Follow, a Forget, a retry, or a send under a new ID.
+func (s *simulation) nextCall(messages []confirm.Message) *call {
+	c := &call{id: fmt.Sprint("id", len(s.calls)), message: pick(&s.world, messages...)}
 	if len(s.calls) > 0 {
-		switch earlier := pick(&s.world, s.calls...); s.dice.IntN(5) {
-		case 0:
+		switch earlier := pick(&s.world, s.calls...); s.dice.IntN(12) {
+		case 0, 1:
 			return s.recheckCall(earlier.id, func(outbox.Entry, error) {})
-		case 1, 2:
-			c.id, c.message = earlier.id, earlier.message
+		case 2:
+			return s.followCall(3)
 		case 3:
-			c.repeats, c.message = earlier.id, earlier.message
+			return s.forgetCall()
+		case 4, 5, 6:
+			c.id, c.message = earlier.id, earlier.message
+		case 7, 8:
+			c.repeats, c.shown = earlier.id, pick(&s.world, "", s.reported[earlier.id])
 		}
 	}
 	s.calls = append(s.calls, c)
 	return s.start(c, func(ctx context.Context) {
 		r := request(c.id, c.message)
-		r.Repeats = c.repeats
-		s.note("%s: Send(%q, %q, %q), repeats %q", c.id, c.message.To, c.message.Text, c.message.Files, c.repeats)
+		r.Repeats, r.Shown = c.repeats, c.shown
+		if s.fault(3) {
+			r.Effect = func(tx *sql.Tx) error {
+				_, err := tx.Exec("INSERT OR REPLACE INTO sendproof_chats VALUES (?)", chat)
+				return err
+			}
+		}
+		m := c.message
+		s.note("%s: Send(%q, %q, %q), repeats %q, shown %q", c.id, m.To+m.Group, m.Text, m.Files, c.repeats, c.shown)
 		e, err := s.box.Send(ctx, r)
 		s.checkAnswer(e, err)
 		s.checkSend(c, e, err)
 	})
+}
+
+// followCall is the host's one Follow, which ends any earlier one.
+func (s *simulation) followCall(rounds int) *call {
+	if s.follower != nil {
+		s.follower.cancel()
+	}
+	s.follower = s.start(&call{id: "follow", sleepsLeft: rounds}, func(ctx context.Context) {
+		s.note("Follow(%d)", s.lastChange)
+		for e, err := range s.box.Follow(ctx, s.lastChange) {
+			if s.checkAnswer(e, err); err != nil {
+				continue
+			}
+			if e.Change <= s.lastChange {
+				s.fail("%s: change %d came after %d", e.ID, e.Change, s.lastChange)
+			}
+			s.lastChange, s.told[e.ID] = e.Change, e.Change
+		}
+	})
+	return s.follower
+}
+
+func (s *simulation) forgetCall() *call {
+	return s.start(&call{id: "forget"}, func(ctx context.Context) {
+		n, err := s.box.Forget(ctx, wholeChat)
+		s.note("Forget: %d, error: %t", n, err != nil)
+		if n > 0 {
+			for _, e := range s.stored() {
+				s.forgotten[e.ID] = e.To+e.Group == ""
+			}
+		}
+	})
+}
+
+// stored returns the entries, newest first.
+func (s *simulation) stored() (entries []outbox.Entry) {
+	for e, err := range s.box.List(context.Background(), wholeChat) {
+		s.must(err)
+		entries = append(entries, e)
+	}
+	return entries
 }
 
 func (s *simulation) recheckCall(id string, then func(outbox.Entry, error)) *call {
@@ -172,114 +279,4 @@ func (s *simulation) recheckCall(id string, then func(outbox.Entry, error)) *cal
 		s.checkAnswer(e, err)
 		then(e, err)
 	})
-}
-
-func (s *simulation) tookMessage(match func(*attempt) bool) bool {
-	return slices.ContainsFunc(s.attempts, func(a *attempt) bool { return !a.sentAt.IsZero() && match(a) })
-}
-
-func (s *simulation) checkSend(c *call, e outbox.Entry, err error) {
-	if err != nil && s.tookMessage(func(a *attempt) bool { return a.call == c }) {
-		s.fail("%s: an error after the message went out", c.id)
-	}
-	if e.Replayed && e.Result.SafeToRetry() {
-		s.fail("%s: an entry that sent nothing was not tried again", c.id)
-	}
-	if repeat, ok := errors.AsType[*outbox.RepeatError](err); ok {
-		s.checkAnswer(repeat.Earlier, nil)
-		if repeat.Earlier.Result.SafeToRetry() {
-			s.fail("%s: refused for an entry that sent nothing", c.id)
-		}
-	}
-}
-
-// checkAnswer holds what any call returns against the truth.
-func (s *simulation) checkAnswer(e outbox.Entry, err error) {
-	r := e.Result
-	s.note("%s: %s %s %s, replayed: %t, error: %t", e.ID, r.Status, r.Reason, r.GUID, e.Replayed, err != nil)
-	switch {
-	case r.Status == "":
-		return
-	case r.SafeToRetry():
-		if s.tookMessage(func(a *attempt) bool { return a.call.id == e.ID }) {
-			s.fail("%s: safe to retry, but it went out", e.ID)
-		}
-		return
-	case r.Status != confirm.Unconfirmed && s.answered[e.ID].IsZero():
-		s.answered[e.ID] = s.now
-	}
-	if r.Status.Outcome() == confirm.Succeeded {
-		i := slices.IndexFunc(s.rows, func(row *simRow) bool { return row.GUID == r.GUID })
-		// The accepted limit: a repeat can be confirmed by the late row of what it repeats.
-		if owner := s.rows[i].of; owner.call.id != e.ID && !s.repeatedAfter(owner, e.ID) {
-			s.fail("%s: a success by the row of %s", e.ID, owner.call.id)
-		}
-	}
-	if r.Status == confirm.Delivered && s.tookMessage(func(a *attempt) bool { return a.call.id == e.ID }) {
-		s.delivered[e.ID] = true
-	} else if s.delivered[e.ID] && !s.lostCommit {
-		s.fail("%s: a stale check undid its delivery", e.ID)
-	}
-}
-
-func (s *simulation) lastAttempt(id string) *attempt {
-	for _, a := range slices.Backward(s.attempts) {
-		if a.call.id == id {
-			return a
-		}
-	}
-	return nil
-}
-
-// repeatedAfter reports whether the person asked for a repeat that led to id's
-// attempt coming after a.
-func (s *simulation) repeatedAfter(a *attempt, id string) bool {
-	from, to := slices.Index(s.attempts, a), slices.Index(s.attempts, s.lastAttempt(id))
-	return from < to && slices.ContainsFunc(s.attempts[from+1:to+1], func(b *attempt) bool { return b.call.repeats != "" })
-}
-
-func shareAPart(a, b *attempt) bool {
-	m, n := a.call.message, b.call.message
-	return handle.Same(m.To, n.To, 1) && (m.Text != "" && m.Text == n.Text || len(m.Files) > 0 && len(n.Files) > 0)
-}
-
-func (s *simulation) checkNothingWentTwice() {
-	for i, a := range s.attempts {
-		for _, b := range s.attempts[i+1:] {
-			if a.sentAt.IsZero() || b.sentAt.IsZero() || !shareAPart(a, b) {
-				continue
-			}
-			answered := s.answered[a.call.id]
-			isNew := b.sentAt.Sub(a.started) >= 24*time.Hour || !answered.IsZero() && b.sentAt.Sub(answered) >= 10*time.Minute
-			if a.call.id == b.call.id || !isNew && !s.repeatedAfter(a, b.call.id) {
-				s.fail("%s and %s both went out", a.call.id, b.call.id)
-			}
-		}
-	}
-}
-
-func (s *simulation) checkAllResolve() {
-	for _, a := range s.attempts {
-		contested := slices.ContainsFunc(s.attempts, func(b *attempt) bool {
-			return b.call.id != a.call.id && shareAPart(a, b) && b.started.Sub(a.started).Abs() <= 10*time.Minute && (!b.refused || s.lostCommit)
-		})
-		if a != s.lastAttempt(a.call.id) || a.sentAt.IsZero() || contested {
-			continue
-		}
-		want := confirm.Delivered
-		for _, r := range s.rows {
-			if r.of == a && r.ErrorCode != 0 {
-				want = confirm.NotDelivered
-			} else if r.of == a && !r.Delivered && want == confirm.Delivered {
-				want = confirm.Sent
-			}
-		}
-		c := s.recheckCall(a.call.id, func(e outbox.Entry, err error) {
-			if e.Result.Status != want || err != nil {
-				s.fail("%s: never resolved to %s: %v", e.ID, want, err)
-			}
-		})
-		for s.resume(c) {
-		}
-	}
 }

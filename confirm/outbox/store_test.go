@@ -3,7 +3,8 @@ package outbox_test
 import (
 	"bytes"
 	"database/sql"
-	"flag"
+	"errors"
+	"fmt"
 	"log/slog"
 	"os"
 	"strings"
@@ -193,39 +194,36 @@ func TestDamageIsLocal(t *testing.T) {
 	}
 }
 
-var writeFixture = flag.Bool("write-fixture", false, "write testdata/format-1.db, if it is missing")
-
-func TestFormat1(t *testing.T) {
-	const fixture = "testdata/format-1.db"
-	group := confirm.Message{Group: "iMessage;+;chat1", Text: "see https://example.com", Files: []string{"a.png"}}
-	refused := confirm.Message{To: "ann@example.com", Text: "hello"}
-	if _, err := os.Stat(fixture); err != nil && *writeFixture {
-		h := newHost(t)
-		h.Next(mt.Hung(), refuses)
-		h.do(request("delivered", group), "delivered")
-		h.do(request("refused", refused), "not_sent error:not-sent")
-		h.crash(request("crashed", hi), silent)
-		h.sql("PRAGMA page_size = 512")
-		h.sql("VACUUM INTO ?", fixture)
+func TestTheFileGoes(t *testing.T) {
+	for name, remove := range map[string]func(path string) error{
+		"deleted": os.Remove,
+		"deleted with its log": func(path string) error {
+			return errors.Join(os.Remove(path), os.Remove(path+"-wal"), os.Remove(path+"-shm"))
+		},
+		"replaced": func(path string) error {
+			return errors.Join(os.WriteFile(path+".new", nil, 0o600), os.Rename(path+".new", path))
+		},
+		"only its log deleted": func(path string) error { return os.Remove(path + "-wal") },
+	} {
+		for _, inEffect := range []bool{false, true} {
+			t.Run(fmt.Sprint(name, ", in the effect: ", inEffect), func(t *testing.T) {
+				h := newHost(t)
+				r := request("a", hi)
+				if inEffect {
+					r.Effect = func(*sql.Tx) error { return remove(h.storePath()) }
+				} else {
+					h.Must(remove(h.storePath()))
+				}
+				h.do(r, "error:unreadable")
+				h.expectCalls(0)
+			})
+		}
 	}
+}
 
-	h := &host{Bed: testbed.New(t)}
-	data, err := os.ReadFile(fixture)
-	h.Must(err)
-	h.Must(os.WriteFile(h.storePath(), data, 0o600))
-	h.start(outbox.Options{})
-	h.wait(time.Minute)
-	for range 3 {
-		h.Row(mt.Row{Text: "hi", State: delivered}, h.Direct(person)) // the third is above the baseline
-	}
-
-	h.expectPending("crashed unconfirmed check_stopped")
-	h.recheck("crashed", "delivered")
-	if e := h.do(request("delivered", group), "delivered replayed"); e.Group != group.Group || !e.Result.TimedOut || len(e.Result.Parts) != 2 {
-		t.Errorf("got %+v", e)
-	}
-	h.do(request("new", group), "repeats delivered delivered")
-	h.send("new", "repeats crashed delivered")
-	h.expectCalls(0)
-	h.do(request("refused", refused), "delivered")
+func TestTheCountOfChangesIsLost(t *testing.T) {
+	h := newHost(t)
+	h.sql("DELETE FROM sendproof_outbox_changes")
+	h.send("a", "error:unreadable")
+	h.expectFollow(0, time.Second, "error:unreadable")
 }

@@ -7,6 +7,7 @@ import (
 	"iter"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/sendproof/sendproof/confirm"
@@ -26,6 +27,7 @@ type world struct {
 	attempts []*attempt
 	running  *call
 	trace    []string
+	inSender func(*call) // checks that the call may send
 }
 
 // An attempt is a call of Send that got as far as an entry, or may have.
@@ -34,6 +36,7 @@ type attempt struct {
 	started time.Time
 	sentAt  time.Time // zero unless Messages took the message
 	refused bool
+	partial bool // Messages dropped one of its rows
 }
 
 type simRow struct {
@@ -42,18 +45,25 @@ type simRow struct {
 	body, file string
 	final      confirm.Row // its state from settlesAt on
 	settlesAt  time.Time
+	retriedAt  time.Time // if not zero, when Messages delivers it after all
 }
 
 // A call is a coroutine that runs one method of the outbox.
 type call struct {
 	id, repeats string
 	message     confirm.Message
+	shown       confirm.Status
+	began       time.Time
 	ticketAt    time.Time
+	misread     bool // one of its reads has failed
+	sleepsLeft  int  // if above 0, until it is cancelled
 	cancel      func()
 	yield       func(struct{}) bool
 	next        func() (struct{}, bool)
 	stop        func()
 }
+
+const link = "https://example.com"
 
 var (
 	errKilled = errors.New("killed")
@@ -72,6 +82,7 @@ func pick[T any](w *world, from ...T) T { return from[w.dice.IntN(len(from))] }
 // run, but it is never inside a transaction, and they write nothing.
 func (w *world) start(c *call, f func(context.Context)) *call {
 	var ctx context.Context
+	c.began = w.now
 	ctx, c.cancel = context.WithCancel(context.Background())
 	c.next, c.stop = iter.Pull(func(yield func(struct{}) bool) {
 		defer c.cancel()
@@ -108,6 +119,9 @@ func (w *world) pass(d time.Duration) {
 		w.note("row %s appears", r.GUID)
 	}
 	for _, r := range w.rows {
+		if !r.retriedAt.IsZero() && !r.retriedAt.After(w.now) {
+			r.final = confirm.Row{Delivered: true}
+		}
 		if !r.settlesAt.After(w.now) {
 			r.Sent, r.Delivered, r.ErrorCode = r.final.Sent, r.final.Delivered, r.final.ErrorCode
 		}
@@ -120,6 +134,9 @@ func (w *world) Sleep(ctx context.Context, d time.Duration) error {
 	until := w.now.Add(d)
 	w.step()
 	w.pass(max(until.Sub(w.now), 0))
+	if w.running.sleepsLeft--; w.running.sleepsLeft == 0 {
+		w.running.cancel()
+	}
 	return ctx.Err()
 }
 
@@ -139,22 +156,41 @@ func (w *world) Outgoing(_ context.Context, q confirm.Query) (rows []confirm.Row
 		row := r.Row
 		row.Pieces = q.Match(r.body, []string{r.file})
 		inSpan := !r.Date.Before(q.From) && !r.Date.After(q.Until)
-		if r.ID > q.After && handle.Same(r.of.call.message.To, q.To.Address(), 1) &&
+		to := r.of.call.message
+		if r.ID > q.After && (to.Group != "" && q.Group != "" || handle.Same(to.To, q.To.Address(), 1)) &&
 			(slices.Contains(q.Known, r.ID) || inSpan && len(row.Pieces) > 0) {
 			rows = append(rows, row)
 		}
 	}
 	w.step() // so that the rows can be stale when the check gets them
 	if w.fault(10) {
+		w.running.misread = true
 		return nil, errFault
 	}
 	return rows, nil
+}
+
+// The person has an email address too, and the one group has two ids.
+const email, oldGroup, newGroup = "sam@example.com", "SMS;+;chat1", "RCS;+;chat2"
+
+func (w *world) Aliases(_ context.Context, m confirm.Message) ([]string, error) {
+	w.step()
+	switch {
+	case m.Group != "":
+		return []string{oldGroup, newGroup}, nil
+	case m.To == email:
+		return []string{person}, nil
+	case handle.Same(m.To, person, 1):
+		return []string{email}, nil
+	}
+	return nil, nil
 }
 
 func (w *world) send(_ context.Context, m confirm.Message) error {
 	a := &attempt{call: w.running, started: w.running.ticketAt}
 	w.attempts = append(w.attempts, a)
 	w.note("%s: in the sender", a.call.id)
+	w.inSender(a.call)
 	w.step()
 	switch {
 	case w.fault(25):
@@ -171,9 +207,17 @@ func (w *world) send(_ context.Context, m confirm.Message) error {
 		r.settlesAt = r.Date.Add(pick(w, 0, 0, time.Second, time.Hour))
 		r.Sent = pick(w, false, true)
 		r.final = pick(w, confirm.Row{Delivered: true}, confirm.Row{Delivered: true}, confirm.Row{Sent: true}, confirm.Row{ErrorCode: 22})
+		if r.final.ErrorCode != 0 && pick(w, false, true) {
+			r.retriedAt = r.settlesAt.Add(pick(w, time.Minute, 10*time.Minute))
+		}
 		w.coming = append(w.coming, r)
 	}
-	if m.Text != "" {
+	if words, split := strings.CutSuffix(m.Text, " "+link); split {
+		add(words, "")
+		if a.partial = w.fault(20); !a.partial {
+			add(link, "")
+		}
+	} else if m.Text != "" {
 		add(m.Text, "")
 	}
 	for _, name := range m.Files {

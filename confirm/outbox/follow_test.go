@@ -1,0 +1,290 @@
+package outbox_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/sendproof/sendproof/confirm"
+	"github.com/sendproof/sendproof/confirm/outbox"
+	mt "github.com/sendproof/sendproof/reader/messagestest"
+)
+
+const day = 24 * time.Hour
+
+// say returns a request whose text is its ID.
+func say(text string) outbox.Request { return request(text, confirm.Message{To: person, Text: text}) }
+
+// then returns a script that goes on to another state.
+func then(s mt.Script, after time.Duration, state mt.State) mt.Script {
+	s.Steps = append(slices.Clone(s.Steps), mt.Step{After: after, State: state})
+	return s
+}
+
+func tell(e outbox.Entry, err error) string {
+	words := e.ID + " " + describe(e, err)
+	if !e.Result.ReadAt.IsZero() {
+		words += " read"
+	}
+	return strings.TrimSpace(words)
+}
+
+// expectFollow follows for a while, and returns the last change that it was told of.
+func (h *host) expectFollow(after int64, lasting time.Duration, want ...string) int64 {
+	h.T.Helper()
+	ctx, stop := context.WithCancel(h.T.Context())
+	defer stop()
+	h.After(lasting, stop)
+	calls := len(h.Calls())
+	var got []string
+	for e, err := range h.box.Follow(ctx, after) {
+		got = append(got, tell(e, err))
+		if err == nil && e.Change <= after {
+			h.T.Errorf("change %d came after %d", e.Change, after)
+		}
+		after = max(after, e.Change)
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		h.T.Errorf("followed (-want +got):\n%s", diff)
+	}
+	h.expectCalls(calls)
+	return after
+}
+
+func TestFollowAcrossRestarts(t *testing.T) {
+	h := newHost(t)
+	h.Next(then(mt.Offline(), time.Hour, delivered), mt.Read(), then(mt.Offline(), 10*time.Minute, failed), refuses)
+	h.do(say("slow"), "sent")
+	h.do(say("seen"), "delivered")
+	h.do(say("doomed"), "sent")
+	h.do(say("refused"), "not_sent error:not-sent")
+
+	last := h.expectFollow(0, 3*time.Minute, "slow sent", "seen delivered", "doomed sent", "refused not_sent", "seen delivered read")
+	h.start(outbox.Options{})
+	last = h.expectFollow(last, 10*time.Minute, "doomed not_delivered")
+	h.wait(6 * day) // the host is off
+	h.start(outbox.Options{})
+	last = h.expectFollow(last, time.Second, "slow delivered")
+	h.expectFollow(last, time.Hour)
+	h.expectFollow(0, time.Second, "refused not_sent", "seen delivered read", "doomed not_delivered", "slow delivered")
+}
+
+func TestFollowTellsWhatOthersStored(t *testing.T) {
+	h := newHost(t)
+	h.Next(late(time.Minute))
+	old := h.send("a", "unconfirmed no_matching_row")
+	h.wait(7 * day)
+	last := h.expectFollow(old.Change, time.Minute) // too old to be rechecked
+	h.After(time.Minute, func() { h.recheck("a", "delivered") })
+	h.expectFollow(last, time.Minute+3*time.Second, "a delivered")
+}
+
+func TestFollowPassesOverAnAttemptUnderWay(t *testing.T) {
+	h := newHost(t)
+	h.crash(request("a", hi), mt.Delivered())
+	h.afterRead = func() { t.Error("the attempt was rechecked") }
+	h.wait(10*time.Minute - 1)
+	h.expectFollow(0, 1)
+	h.afterRead = nil
+	h.expectFollow(0, 1, "a delivered")
+
+	// A follower that has passed over an attempt, and later ones, still hears of it.
+	h.crash(say("b"), mt.Delivered())
+	h.do(say("c"), "delivered")
+	h.expectFollow(0, 11*time.Minute, "a delivered", "c delivered", "b delivered")
+}
+
+func TestFollowRechecksLessOftenWithAge(t *testing.T) {
+	const watched = 2 * time.Hour
+	for _, c := range []struct {
+		age, lasting time.Duration
+		want         int
+	}{
+		{5 * time.Second, 20 * time.Second, 10},
+		{time.Minute, 5 * time.Minute, 10},
+		{15 * time.Minute, 50 * time.Minute, 10},
+		{2 * time.Hour, watched, 4},
+		{day, watched, 2},
+		{7*day - 1, watched, 1},
+		{7 * day, time.Minute, 0},
+	} {
+		t.Run(fmt.Sprint(c.age), func(t *testing.T) {
+			h := newHost(t)
+			h.Next(mt.Offline())
+			e := h.send("a", "sent")
+			h.wait(e.Started.Add(c.age).Sub(h.Now()))
+			h.reads.Store(0)
+			if h.expectFollow(e.Change, c.lasting); h.reads.Load() != int64(c.want) {
+				t.Errorf("%d reads in %v, want %d", h.reads.Load(), c.lasting, c.want)
+			}
+		})
+	}
+}
+
+func TestFollowLeavesFinalEntriesAlone(t *testing.T) {
+	h := newHost(t)
+	h.Next(mt.Script{Steps: []mt.Step{{State: mt.State{Sent: true, Delivered: true, Read: true}}}}, refuses, mt.Offline())
+	h.do(say("seen"), "delivered")
+	h.do(say("refused"), "not_sent error:not-sent")
+	last := h.do(say("forgotten"), "sent").Change
+	h.wait(time.Hour)
+	h.forget(outbox.Filter{Status: []confirm.Status{confirm.Sent}}, 1)
+	h.afterRead = func() { t.Error("the history was read") }
+	h.expectFollow(last, time.Minute)
+}
+
+func TestADeliveredEntryOnlyGainsTimes(t *testing.T) {
+	h := newHost(t)
+	noReceipt := mt.Script{Steps: []mt.Step{{State: mt.State{Sent: true, Delivered: true, NoReceipt: true}}}}
+	h.Next(then(mt.Delivered(), time.Minute, failed), then(noReceipt, time.Minute, delivered))
+	h.do(say("taken back"), "delivered")
+	last := h.do(say("no receipt"), "delivered").Change
+	h.expectFollow(last, 5*time.Minute, "no receipt delivered")
+	h.recheck("taken back", "delivered")
+	if r := h.recheck("no receipt", "delivered").Result; r.NoReceipt || r.DeliveredAt.IsZero() {
+		t.Errorf("got %s", r.Summary())
+	}
+}
+
+func TestFollowSeesAFallbackAfterALateError(t *testing.T) {
+	h := newHost(t)
+	script := then(mt.Offline(), 31*time.Second, failed)
+	script.Steps = append(script.Steps, mt.Step{After: 31 * time.Second, NewRow: true, State: mt.State{Service: "SMS", Sent: true}})
+	h.Next(script)
+	h.expectFollow(h.send("a", "sent").Change, time.Minute, "a sent")
+	if r := h.recheck("a", "sent").Result; r.Service != "SMS" || !r.AfterError {
+		t.Errorf("got %s", r.Summary())
+	}
+}
+
+func TestFollowGoesOnAfterAnError(t *testing.T) {
+	const sql = "ALTER TABLE sendproof_outbox%s RENAME TO sendproof_outbox%s"
+	for _, c := range []struct {
+		name    string
+		trouble func(*host) (heal func())
+		want    []string
+	}{
+		{"of the history", func(h *host) func() {
+			h.readErr = fs.ErrPermission
+			return func() { h.readErr = nil }
+		}, []string{"error:denied", "a delivered"}},
+		{"of a write", (*host).failWrites, []string{"error:other", "a delivered"}},
+		{"of a read", func(h *host) func() {
+			h.sql(fmt.Sprintf(sql, "_changes", "_gone"))
+			return func() { h.sql(fmt.Sprintf(sql, "_gone", "_changes")) }
+		}, []string{"error:unreadable", "a delivered"}},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			h := newHost(t)
+			h.Next(then(mt.Offline(), 6*time.Second, delivered))
+			last := h.send("a", "sent").Change
+			h.wait(time.Second)
+			h.After(time.Second, c.trouble(h))
+			h.expectFollow(last, 3*time.Second, c.want...)
+		})
+	}
+}
+
+func TestFollowPassesDamage(t *testing.T) {
+	h := newHost(t)
+	h.Next(mt.Delivered(), then(mt.Offline(), time.Minute, delivered))
+	h.do(say("a"), "delivered")
+	h.do(say("b"), "sent")
+	h.sql("UPDATE sendproof_outbox SET ticket = '' WHERE id = 'a'")
+	h.wait(time.Hour)
+	h.expectFollow(0, time.Minute, "error:unreadable", "error:unreadable", "b delivered")
+}
+
+func TestAnAmbiguousRecipientIsNewsAndNoError(t *testing.T) {
+	h := newHost(t)
+	h.Next(silent)
+	last := h.send("a", "unconfirmed no_matching_row").Change
+	h.readErr = confirm.ErrAmbiguousRecipient
+	h.expectFollow(last, time.Minute, "a unconfirmed ambiguous_recipient")
+}
+
+func TestFollowStopsWhenAsked(t *testing.T) {
+	h := newHost(t)
+	h.do(say("a"), "delivered")
+	h.do(say("b"), "delivered")
+	for range h.box.Follow(t.Context(), 0) {
+		h.do(say("c"), "delivered") // no lock is held
+		break
+	}
+
+	ctx, stop := context.WithCancel(t.Context())
+	defer stop()
+	n := 0
+	for range h.box.Follow(ctx, 0) {
+		n++
+		stop()
+	}
+	if n != 1 {
+		t.Errorf("%d entries came, want 1", n)
+	}
+
+	h.readErr = errFault
+	for _, err := range h.box.Follow(t.Context(), 0) {
+		if !errors.Is(err, errFault) {
+			t.Errorf("got %v", err)
+		}
+		break
+	}
+}
+
+type brokenClock struct{ confirm.Clock }
+
+func (brokenClock) Sleep(context.Context, time.Duration) error { return errFault }
+
+func TestFollowReportsItsClock(t *testing.T) {
+	h := newHost(t)
+	h.Checker.Clock = brokenClock{h}
+	for _, err := range h.box.Follow(t.Context(), 0) {
+		if !errors.Is(err, errFault) {
+			t.Errorf("got %v", err)
+		}
+		break
+	}
+}
+
+func TestChangeRisesOnlyWithNews(t *testing.T) {
+	h := newHost(t)
+	h.Next(mt.Offline())
+	first := h.send("a", "sent")
+	h.readErr = fs.ErrPermission
+	for _, e := range []outbox.Entry{h.recheck("a", "sent"), h.recheck("a", "sent"), h.send("a", "sent replayed")} {
+		if e.Change != first.Change || e.Result.Checks != 1 || !errors.Is(e.Result.HistoryErr, fs.ErrPermission) {
+			t.Errorf("change %d after %d, with %d checks and %v", e.Change, first.Change, e.Result.Checks, e.Result.HistoryErr)
+		}
+	}
+
+	h.readErr = nil
+	h.Must(h.store.DeleteChat(t.Context(), chat))
+	h.Must(h.store.PutChat(t.Context(), chat))
+	if e := h.send("a", "delivered"); e.Change <= first.Change {
+		t.Errorf("change %d came after %d, whose entry was deleted", e.Change, first.Change)
+	}
+}
+
+func TestFollowAndListTurnPages(t *testing.T) {
+	for _, n := range []int{63, 64, 65, 129} {
+		h := newHost(t)
+		h.Next(refuses)
+		h.send("a", "not_sent error:not-sent")
+		h.copyFirst(n)
+		all := h.list(outbox.Filter{})
+		if len(slices.Compact(slices.Clone(all))) != n {
+			t.Errorf("listed %d of %d", len(all), n)
+		}
+		slices.Reverse(all)
+		h.expectFollow(0, time.Second, all...)
+		h.forget(outbox.Filter{Chat: chat}, n)
+	}
+}

@@ -1,0 +1,234 @@
+package outbox_test
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/sendproof/sendproof/confirm"
+	"github.com/sendproof/sendproof/confirm/outbox"
+	"github.com/sendproof/sendproof/internal/sqlite"
+	"github.com/sendproof/sendproof/internal/ticket"
+	mt "github.com/sendproof/sendproof/reader/messagestest"
+)
+
+var wholeChat = outbox.Filter{Chat: chat}
+
+func (h *host) forget(f outbox.Filter, want int) {
+	h.T.Helper()
+	if got, err := h.box.Forget(h.T.Context(), f); got != want || err != nil {
+		h.T.Errorf("forgot %d entries, want %d: %v", got, want, err)
+	}
+}
+
+func (h *host) failToForget(f outbox.Filter, want int, kind string) {
+	h.T.Helper()
+	if got, err := h.box.Forget(h.T.Context(), f); got != want || err == nil || kindOf(err) != kind {
+		h.T.Errorf("forgot %d entries, with the error %v; want %d, and %s", got, err, want, kind)
+	}
+}
+
+// traces counts how often the store's files hold a secret.
+func (h *host) traces(secret []byte) (n int) {
+	paths, err := filepath.Glob(h.storePath() + "*")
+	h.Must(err)
+	for _, path := range paths {
+		data, err := os.ReadFile(path)
+		h.Must(err)
+		n += bytes.Count(data, secret)
+	}
+	return n
+}
+
+func TestAForgottenEntry(t *testing.T) {
+	for _, c := range []struct {
+		script      mt.Script
+		first, last string
+	}{
+		{mt.Delivered(), "delivered", "delivered"},
+		{then(mt.Offline(), time.Minute, delivered), "sent", "sent"},
+		{mt.Failed(), "not_delivered", "not_delivered"},
+		{late(time.Minute), "unconfirmed no_matching_row", "unconfirmed no_matching_row"},
+		{refuses, "not_sent error:not-sent", "not_sent"},
+	} {
+		t.Run(c.last, func(t *testing.T) {
+			h := newHost(t)
+			h.Next(c.script)
+			before := h.send("a", c.first)
+			h.wait(day)
+			h.forget(outbox.Filter{To: "202-555-0101"}, 1)
+			h.forget(wholeChat, 0)
+
+			h.afterRead = func() { t.Error("it was rechecked") }
+			e := h.send("a", c.last+" replayed")
+			if e.To != "" || !e.Started.Equal(before.Started) || e.Change != before.Change || e.Result.Summary() != before.Result.Summary() {
+				t.Errorf("got %+v, which was %+v", e, before)
+			}
+			h.do(request("a", confirm.Message{To: person, Text: "other words"}), c.last+" replayed")
+			h.do(request("a", confirm.Message{}), c.last+" replayed")
+			h.do(outbox.Request{Chat: "other", Caller: "agent", ID: "a", Message: hi}, "error:conflict")
+			h.recheck("a", c.last)
+			h.expectPending()
+			h.expectList(wholeChat, "a "+c.last)
+			h.expectList(outbox.Filter{To: person})
+			h.expectCalls(1)
+		})
+	}
+}
+
+func TestAForgottenEntryKeepsItsRow(t *testing.T) {
+	h := newHost(t)
+	h.crash(request("a", hi), silent)
+	h.repeat("b", "a", "delivered")
+	h.wait(10 * time.Minute)
+	h.forget(wholeChat, 1)
+	h.recheck("a", "unconfirmed no_matching_row")
+}
+
+func TestForgetSkipsWhatStillGuards(t *testing.T) {
+	h := newHost(t)
+	h.Next(silent, then(mt.Failed(), time.Minute, delivered))
+	h.do(say("lost"), "unconfirmed no_matching_row")
+	h.do(say("retried"), "not_delivered")
+	h.do(say("fine"), "delivered")
+	h.wait(10*time.Minute - 1)
+	h.forget(wholeChat, 0)
+	h.wait(1)
+	h.forget(wholeChat, 1)
+	h.expectList(outbox.Filter{To: person}, "retried delivered", "lost unconfirmed no_matching_row")
+}
+
+func TestForgetWithoutAGuard(t *testing.T) {
+	h := newHostWith(t, outbox.Options{Guard: -1})
+	h.inSender = func() { h.forget(wholeChat, 0) } // under way
+	h.send("a", "delivered")
+	h.forget(wholeChat, 1)
+
+	// A check that ends later must not bring the recipient back.
+	for id, script := range map[string]mt.Script{"b": mt.Delivered(), "c": refuses} {
+		h.inSender = func() {
+			h.recheck(id, "unconfirmed no_matching_row")
+			h.forget(wholeChat, 1)
+		}
+		h.Next(script)
+		if e, _ := h.box.Send(t.Context(), say(id)); e.Result.Status != confirm.Unconfirmed || h.traces([]byte(person)) != 0 {
+			t.Errorf("got %v, and %d traces", e, h.traces([]byte(person)))
+		}
+	}
+}
+
+func TestForgetRefuses(t *testing.T) {
+	h := newHost(t)
+	for i, to := range []string{"+12673618369", "267 361 8369", "+912673618369"} {
+		h.do(request(fmt.Sprint(i), confirm.Message{To: to, Text: fmt.Sprint(i)}), "delivered")
+	}
+	h.wait(time.Hour)
+	h.failToForget(outbox.Filter{}, 0, "invalid")
+	h.failToForget(outbox.Filter{Status: []confirm.Status{}}, 0, "invalid")
+	h.failToForget(outbox.Filter{To: " "}, 0, "invalid")
+	h.failToForget(outbox.Filter{To: "2673618369"}, 0, "ambiguous")
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if n, err := h.box.Forget(ctx, wholeChat); n != 0 || !errors.Is(err, context.Canceled) {
+		t.Errorf("forgot %d: %v", n, err)
+	}
+	heal := h.failWrites()
+	h.failToForget(wholeChat, 0, "other")
+	heal()
+
+	h.forget(outbox.Filter{Group: "any;+;chat1"}, 0)
+	h.forget(outbox.Filter{To: "+1 267 361 8369"}, 2)
+	h.forget(outbox.Filter{Until: h.Now()}, 1)
+
+	h.use(h.hostStore("mode=ro"), outbox.Options{})
+	h.failToForget(wholeChat, 0, "read-only")
+}
+
+func TestForgetAndDamage(t *testing.T) {
+	h := newHost(t)
+	h.do(say("a"), "delivered")
+	h.do(request("b", confirm.Message{To: "ann@example.com", Text: "hi"}), "delivered")
+	h.do(say("c"), "delivered")
+	h.wait(time.Hour)
+	h.sql("UPDATE sendproof_outbox SET ticket = '' WHERE id = 'c'")
+	h.failToForget(wholeChat, 2, "unreadable")
+	for _, damage := range []string{"secret", `{"status":"secret"}`} {
+		h.sql("UPDATE sendproof_outbox SET forgotten = ? WHERE id = 'a'", damage)
+		h.do(say("a"), "error:unreadable")
+	}
+}
+
+func TestNoTraceIsLeft(t *testing.T) {
+	for name, erase := range map[string]func(*host){
+		"Forget":     func(h *host) { h.forget(outbox.Filter{To: person}, 20) },
+		"DeleteChat": func(h *host) { h.Must(h.store.DeleteChat(h.T.Context(), chat)) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			h := newHost(t)
+			h.Must(h.store.PutChat(t.Context(), "other"))
+			for i := range 20 {
+				h.do(say(fmt.Sprint(i)), "delivered")
+				h.do(outbox.Request{Chat: "other", Caller: "agent", ID: fmt.Sprint("ann", i),
+					Message: confirm.Message{To: "ann@example.com", Text: fmt.Sprint("to ann ", i)}}, "delivered")
+			}
+			digest, _ := ticket.TextDigest("7").MarshalText()
+			var hash, recipientKey, pieceKey []byte
+			h.Must(h.store.DB().QueryRow(`SELECT hash, recipient, key FROM sendproof_receipts JOIN sendproof_outbox e USING (id)
+				JOIN sendproof_outbox_pieces ON entry = e.seq WHERE id = '7'`).Scan(&hash, &recipientKey, &pieceKey))
+			secrets := [][]byte{[]byte("2025550101"), digest, hash, recipientKey, pieceKey}
+			for _, secret := range secrets {
+				if h.traces(secret) == 0 {
+					t.Fatalf("%q was never there", secret)
+				}
+			}
+			h.wait(time.Hour)
+			erase(h)
+			for _, secret := range secrets {
+				if n := h.traces(secret); n != 0 {
+					t.Errorf("%q is there %d times", secret, n)
+				}
+			}
+			if left := h.list(outbox.Filter{To: "ann@example.com"}); len(left) != 20 {
+				t.Errorf("of another person's entries, %d are left", len(left))
+			}
+		})
+	}
+}
+
+func TestAReaderKeepsTheLog(t *testing.T) {
+	t.Parallel() // SQLite gives the reader a real second, twice
+	h := newHost(t)
+	h.send("a", "delivered")
+	h.wait(time.Hour)
+	tx, err := h.hostDB("").Begin()
+	h.Must(err)
+	defer tx.Rollback()
+	_, err = sqlite.HasTable(t.Context(), tx, "any")
+	h.Must(err)
+
+	if n, err := h.box.Forget(t.Context(), wholeChat); n != 1 || err == nil || !strings.Contains(err.Error(), "when that reader has ended") {
+		t.Errorf("forgot %d: %v", n, err)
+	}
+	h.Must(h.store.DeleteChat(t.Context(), chat))
+	h.Must(tx.Rollback())
+	if h.forget(wholeChat, 0); h.traces([]byte(person)) != 0 {
+		t.Error("the second call left traces")
+	}
+}
+
+func TestForgetDoesNotRewriteAHostsDatabase(t *testing.T) {
+	h := newHost(t)
+	h.use(h.hostStore(""), outbox.Options{})
+	h.send("a", "delivered")
+	h.wait(time.Hour)
+	h.forget(wholeChat, 1)
+	if log, err := os.Stat(h.storePath() + "-wal"); err != nil || log.Size() == 0 {
+		t.Errorf("the log was emptied: %v", err)
+	}
+}

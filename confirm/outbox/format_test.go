@@ -1,0 +1,120 @@
+package outbox_test
+
+import (
+	"flag"
+	"os"
+	"testing"
+	"time"
+
+	"github.com/sendproof/sendproof/confirm"
+	"github.com/sendproof/sendproof/confirm/outbox"
+	"github.com/sendproof/sendproof/internal/testing/testbed"
+	mt "github.com/sendproof/sendproof/reader/messagestest"
+)
+
+// The samples have the entries "delivered", "refused" and "crashed", which are of
+// these two messages and of hi. From format 2 on they also have "forgotten".
+var (
+	sampleGroup   = confirm.Message{Group: "iMessage;+;chat1", Text: "see https://example.com", Files: []string{"a.png"}}
+	sampleRefused = confirm.Message{To: "ann@example.com", Text: "hello"}
+)
+
+var writeSample = flag.String("write-sample", "", "write a sample of the present format to this new file")
+
+func TestWriteSample(t *testing.T) {
+	if *writeSample == "" {
+		t.Skip("this is for a new format: pass -write-sample")
+	}
+	h := newHost(t)
+	h.Next(mt.Hung(), refuses, refuses)
+	h.do(request("delivered", sampleGroup), "delivered")
+	h.do(say("forgotten"), "not_sent error:not-sent")
+	h.forget(outbox.Filter{To: person}, 1)
+	h.do(request("refused", sampleRefused), "not_sent error:not-sent")
+	h.crash(request("crashed", hi), silent)
+	h.sql("PRAGMA page_size = 512; VACUUM INTO ?", *writeSample)
+}
+
+// sampleHost has a copy of a sample that it has not opened yet, and a history in
+// which the crashed message has arrived.
+func sampleHost(t *testing.T, name string) *host {
+	h := &host{Bed: testbed.New(t)}
+	data, err := os.ReadFile("testdata/" + name)
+	h.Must(err)
+	h.Must(os.WriteFile(h.storePath(), data, 0o600))
+	h.wait(time.Minute)
+	for range 3 {
+		h.Row(mt.Row{Text: "hi", State: delivered}, h.Direct(person)) // the third is above the baseline
+	}
+	return h
+}
+
+func TestEachFormatOpensWhole(t *testing.T) {
+	for _, name := range []string{"format-1.db", "format-2.db"} {
+		t.Run(name, func(t *testing.T) {
+			h := sampleHost(t, name)
+			h.start(outbox.Options{})
+			h.expectPending("crashed unconfirmed check_stopped")
+			h.recheck("crashed", "delivered")
+			if e := h.do(request("delivered", sampleGroup), "delivered replayed"); e.Group != sampleGroup.Group || !e.Result.TimedOut || len(e.Result.Parts) != 2 {
+				t.Errorf("got %+v", e)
+			}
+			h.do(request("new", sampleGroup), "repeats delivered delivered")
+			h.send("new", "repeats crashed delivered")
+			if name != "format-1.db" {
+				h.do(say("forgotten"), "not_sent replayed")
+			}
+			h.expectCalls(0)
+			h.do(request("refused", sampleRefused), "delivered")
+		})
+	}
+}
+
+func TestMigratedEntries(t *testing.T) {
+	h := sampleHost(t, "format-1.db")
+	h.start(outbox.Options{})
+	h.expectList(outbox.Filter{Chat: chat}, "crashed unconfirmed check_stopped", "refused not_sent", "delivered delivered")
+	h.expectList(outbox.Filter{Group: sampleGroup.Group}, "delivered delivered")
+	h.expectList(outbox.Filter{To: sampleRefused.To, Status: []confirm.Status{confirm.NotSent}}, "refused not_sent")
+	h.expectList(outbox.Filter{Until: h.Now().Add(-59 * time.Second)}, "delivered delivered")
+
+	var halves, pieces int
+	h.Must(h.store.DB().QueryRow(`SELECT sum(half), count(*) FROM sendproof_outbox_pieces p
+		JOIN sendproof_outbox e ON e.seq = p.entry AND e.started = p.started`).Scan(&halves, &pieces))
+	if halves != 2 || pieces != 5 {
+		t.Errorf("%d of %d pieces are halves, want 2 of 5", halves, pieces)
+	}
+
+	h.expectFollow(0, 11*time.Minute, "delivered delivered", "refused not_sent", "crashed delivered")
+	h.wait(time.Hour)
+	if h.forget(wholeChat, 3); h.traces([]byte(sampleRefused.To))+h.traces([]byte(person)) != 0 {
+		t.Error("an address is left")
+	}
+}
+
+func TestMigrationPassesDamage(t *testing.T) {
+	h := sampleHost(t, "format-1.db")
+	_, err := h.hostDB("").Exec("UPDATE sendproof_outbox SET ticket = 'secret' WHERE id = 'delivered'")
+	h.Must(err)
+	h.start(outbox.Options{})
+	h.expectList(outbox.Filter{}, "crashed unconfirmed check_stopped", "refused not_sent", "error:unreadable")
+	h.do(request("delivered", sampleGroup), "error:unreadable")
+	h.do(request("new", sampleGroup), "error:unreadable")
+	if pending, err := h.box.Pending(t.Context()); len(pending) != 1 || kindOf(err) != "unreadable" {
+		t.Errorf("pending: %v, %v", pending, err)
+	}
+}
+
+func TestFormat1AnswersWithoutBeingMigrated(t *testing.T) {
+	h := sampleHost(t, "format-1.db")
+	h.use(h.hostStore("mode=ro"), outbox.Options{})
+	h.expectPending("crashed unconfirmed check_stopped")
+	h.do(request("delivered", sampleGroup), "delivered replayed")
+	h.recheck("crashed", "delivered error:read-only")
+	h.expect(outbox.Entry{}, h.box.CheckRepeat(t.Context(), sampleGroup), "repeats delivered delivered")
+	h.expect(outbox.Entry{}, h.box.CheckRepeat(t.Context(), sampleRefused), "")
+	h.do(request("refused", sampleRefused), "error:read-only")
+	h.expectList(outbox.Filter{}, "error:read-only")
+	h.expectFollow(0, time.Minute, "error:read-only")
+	h.expectCalls(0)
+}

@@ -9,6 +9,9 @@ import (
 // MaxChars is the longest text of another app that is shown, in code points.
 const MaxChars = 300
 
+// objectReplacement marks the place of a child element in its parent's text.
+const objectReplacement = '\uFFFC'
+
 // An AppText is what may be shown of a string that came from another app.
 type AppText struct {
 	Shown    string
@@ -30,16 +33,16 @@ func Redact(raw string) AppText {
 }
 
 // Clean makes s one trimmed line of valid UTF-8 that reads in the order it is
-// stored in. It drops invisible marks, bidi controls and tag characters, and
-// turns each run of white space and control characters into one space. The
-// joiners U+200C and U+200D stay, since scripts and emoji need them.
+// stored in. It drops invisible marks, bidi controls, tag characters and
+// U+FFFC, and turns each run of white space and control characters into one
+// space. The joiners U+200C and U+200D stay, since scripts and emoji need them.
 func Clean(s string) string {
 	return strings.Join(strings.Fields(strings.Map(cleanRune, s)), " ")
 }
 
 func cleanRune(r rune) rune {
 	switch {
-	case isHarmlessMark(r), isBidiControl(r), '\U000E0000' <= r && r <= '\U000E007F':
+	case isHarmlessMark(r), isBidiControl(r), r == objectReplacement, '\U000E0000' <= r && r <= '\U000E007F':
 		return -1
 	case unicode.IsControl(r):
 		return ' '

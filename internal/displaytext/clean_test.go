@@ -17,6 +17,7 @@ func TestClean(t *testing.T) {
 		{"a right-to-left mark goes in first place too", "\u200Fשלום", "שלום"},
 		{"tag characters go", "a\U000E0000\U000E0041\U000E007Fb", "ab"},
 		{"the neighbours of the tags stay", "\U000DFFFF\U000E0080", "\U000DFFFF\U000E0080"},
+		{"the mark for a child element goes", "\uFFFCa \uFFFC b\uFFFC", "a b"},
 		{"joiners stay", "👩\u200D💻 می\u200Cروم", "👩\u200D💻 می\u200Cروم"},
 		{"control characters become a space", "a\x00b\x1bc\x7fd\u009Be", "a b c d e"},
 		{"every line break becomes a space", "a\nb\r\nc\u0085d\u2028e\u2029f", "a b c d e f"},

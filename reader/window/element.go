@@ -32,15 +32,25 @@ type Element struct {
 	Redacted          bool // part of a URL was removed
 }
 
+// rawText is an element's label and value as the app gave them. It is never
+// shown. A text that is too long to show is left empty.
+type rawText struct{ label, value string }
+
 // describe reads the value of p, and returns its Element without a place.
-func describe(ctx context.Context, p probe, info Info) (Element, error) {
+func describe(ctx context.Context, p probe, info Info) (Element, rawText, error) {
 	text, chars, err := p.value(ctx)
 	if err != nil {
-		return Element{}, err
+		return Element{}, rawText{}, err
 	}
-	label, value := labelOf(info), displaytext.AppText{LeftOut: chars}
+	var raw rawText
+	var label displaytext.AppText
+	label, raw.label = labelOf(info)
+	value := displaytext.AppText{LeftOut: chars}
 	if chars <= displaytext.MaxChars {
 		value = displaytext.Redact(text)
+	}
+	if value.LeftOut == 0 {
+		raw.value = text
 	}
 	e := Element{
 		Role: p.role, Subrole: p.subrole,
@@ -56,19 +66,22 @@ func describe(ctx context.Context, p probe, info Info) (Element, error) {
 	if info.Writable && !e.Secure && !gaugeRoles.has(e) {
 		e.Actions = append(e.Actions, "set")
 	}
-	return e, nil
+	return e, raw, nil
 }
 
 // toggleStates lets a Source pass on a toggle's value as macOS gives it.
 var toggleStates = map[string]string{"0": "off", "false": "off", "1": "on", "true": "on"}
 
-func labelOf(info Info) displaytext.AppText {
+func labelOf(info Info) (label displaytext.AppText, raw string) {
 	for _, raw := range []string{info.Title, info.Description, info.Placeholder} {
-		if label := displaytext.Redact(raw); label != (displaytext.AppText{}) {
-			return label
+		switch label := displaytext.Redact(raw); {
+		case label.LeftOut > 0:
+			return label, ""
+		case label.Shown != "":
+			return label, raw
 		}
 	}
-	return displaytext.AppText{}
+	return displaytext.AppText{}, ""
 }
 
 var actionNames = []struct{ source, shown string }{

@@ -18,8 +18,9 @@ func (c Code) Error() string { return string(c) }
 const (
 	ErrInvalidID       Code = "invalid_bundle_id"
 	ErrNotRunning      Code = "app_not_running"
-	ErrAmbiguousApp    Code = "ambiguous_app"   // the error lists the pids
-	ErrTargetMismatch  Code = "target_mismatch" // the process is not, or is no longer, that app
+	ErrUnreachable     Code = "app_not_accessible" // it runs, but the Source cannot read it
+	ErrAmbiguousApp    Code = "ambiguous_app"      // the error lists the pids
+	ErrTargetMismatch  Code = "target_mismatch"    // the process is not, or is no longer, that app
 	ErrNotGranted      Code = "accessibility_not_granted"
 	ErrNoWindow        Code = "no_window"
 	ErrWindowNotFound  Code = "window_not_found" // the error lists up to 10 windows
@@ -54,6 +55,7 @@ const askThePerson = ": ask the person for what you need"
 var explanations = map[Code]string{
 	ErrInvalidID:       "give an id such as com.apple.notes: two or more dot-joined parts of a-z, 0-9 and -, in at most 255 bytes",
 	ErrNotRunning:      "check the id, or ask the person to open the app",
+	ErrUnreachable:     "the app is running, but does not offer its windows to accessibility tools",
 	ErrAmbiguousApp:    "several copies are running: choose one by pid",
 	ErrTargetMismatch:  "that process is not this app, or has ended: read again without a pid",
 	ErrNotGranted:      "allow this program to read other apps; on a Mac, in System Settings under Privacy & Security, Accessibility",

@@ -13,9 +13,43 @@ const (
 	maxWeight = 1 << 40
 )
 
-// mainContent returns the first main landmark, or else the deepest subtree
-// that holds most of the text. For a short document the span is empty.
+// mainContent returns the elements to put first. In a web page that includes
+// the rest of the page, because a chat's composer follows its messages.
 func (w *walk) mainContent() span {
+	main := w.mainSubtree()
+	page, ok := w.pageOf(main)
+	if !ok {
+		return main
+	}
+	start := page.start
+	if page.holds(main) {
+		start = main.start
+	}
+	// The landmark is believed, unless it takes in the sidebar too.
+	if past, ok := pastSidebar(w.found, page); ok && (w.landmark == nil || main.holds(span{past, past + 1})) {
+		start = past
+	}
+	return span{start, page.end}
+}
+
+// pageOf returns the web page that holds the main content. In a browser whose
+// own controls have as much text as its page, it returns the longest page.
+func (w *walk) pageOf(main span) (page subtree, ok bool) {
+	for _, s := range w.subtrees {
+		switch {
+		case !s.isPage:
+		case s.holds(main):
+			return s, true
+		case w.pages.expected && s.size() > page.size():
+			page, ok = s, true
+		}
+	}
+	return page, ok
+}
+
+// mainSubtree returns the first main landmark, or else the deepest subtree
+// that holds most of the text. For a short document the span is empty.
+func (w *walk) mainSubtree() span {
 	if w.landmark != nil {
 		return *w.landmark
 	}
@@ -27,7 +61,7 @@ func (w *walk) mainContent() span {
 		// Subtrees with over half the weight are nested, so the first is the deepest.
 		for _, s := range w.subtrees {
 			if (before[s.end]-before[s.start])*100 >= total*mainPercent {
-				return s
+				return s.span
 			}
 		}
 	}
@@ -52,8 +86,10 @@ func moveFirst(elements []Element, main span) (ordered []Element, moved bool) {
 		return elements, false
 	}
 	ordered = slices.Concat(elements[main.start:main.end], elements[:main.start], elements[main.end:])
+	indent := ordered[0].Depth
 	for i := range main.end - main.start {
-		ordered[i].Depth -= elements[main.start].Depth
+		indent = min(indent, ordered[i].Depth)
+		ordered[i].Depth -= indent
 	}
 	return ordered, true
 }

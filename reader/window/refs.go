@@ -28,8 +28,9 @@ func (s *Snapshot) Find(ref, fingerprint string) (Element, error) {
 	return Element{}, fail(ErrStaleRef)
 }
 
-// withRefs gives each element the most durable reference that fits no other.
-func withRefs(all []found) []Element {
+// withRefs gives each element the most durable reference that fits no other,
+// and its fingerprint.
+func withRefs(all []found, window *image.Rectangle) []Element {
 	names, uses := make([][]string, len(all)), map[string]int{}
 	for i, f := range all {
 		names[i] = f.names()
@@ -39,7 +40,7 @@ func withRefs(all []found) []Element {
 	}
 	elements := make([]Element, len(all))
 	for i, f := range all {
-		f.Ref = "p:" + f.path
+		f.Ref, f.Fingerprint = "p:"+f.path, fingerprint(f.Element, f.frame, window)
 		for _, name := range names[i] {
 			if uses[name] == 1 {
 				f.Ref = name

@@ -7,8 +7,8 @@ import (
 )
 
 const (
-	hungWalkWait   = 500 * time.Millisecond
-	sparseWalkWait = 300 * time.Millisecond // for the app to build its tree once the switch is on
+	hungWalkWait = 500 * time.Millisecond
+	treeWait     = 300 * time.Millisecond // between looks at an app that is building its tree
 )
 
 // An app that has just been launched does not answer at first.
@@ -32,32 +32,62 @@ func (r *read) attempts(ctx context.Context) (*Snapshot, error) {
 	}
 }
 
-// walks walks the window, and once more if that promises a better result.
+// walks walks the window until no further walk promises a better result, or
+// the time runs out. It returns the best of them.
 func (r *read) walks(ctx context.Context, win openWindow) (*walk, error) {
-	limit := r.request.limit()
-	first, err := walkWindow(ctx, win, limit)
+	best, err := r.walk(ctx, win)
 	if err != nil {
 		return nil, err
 	}
-	var pause time.Duration
-	var reason string
+	for walked := 1; ; walked++ {
+		reason, pause := r.whyWalkAgain(best, walked)
+		if reason == "" || !wait(ctx, pause) {
+			return best, nil
+		}
+		r.log.InfoContext(ctx, "window walk repeated", "reason", reason)
+		next, err := r.walk(ctx, win)
+		switch {
+		case errors.Is(err, ErrNoWindow):
+			return best, nil
+		case err != nil:
+			return nil, err
+		case next.isAsGoodAs(best):
+			best = next
+		}
+	}
+}
+
+func (r *read) walk(ctx context.Context, win openWindow) (*walk, error) {
+	w, err := walkWindow(ctx, win, r.request.limit())
+	if err == nil && w.pages.found && r.assist.name != "" {
+		w.pages.expected = true // until it acts on its switch, an app can offer an empty page
+	}
+	return w, err
+}
+
+// whyWalkAgain returns "" if the best of the walks so far is final.
+func (r *read) whyWalkAgain(best *walk, walked int) (reason string, pause time.Duration) {
 	switch {
-	case first.halt == stopNotResponding && len(first.found) < fewElements:
-		pause, reason = hungWalkWait, stopNotResponding
-	case r.assist.on && first.sparse() != "":
-		pause, reason = sparseWalkWait, "sparse"
-	default:
-		return first, nil
+	case best.halt == stopNotResponding && len(best.found) < fewElements:
+		if walked == 1 {
+			return stopNotResponding, hungWalkWait
+		}
+	case best.halt == stopNodeLimit: // the caller has all that it asked for
+	case best.lacksPage():
+		return noPage, treeWait
+	case best.sparse() == "":
+	case r.assist.touched, r.assist.wasOn && walked == 1:
+		// Chromium acts on the switch 2 s after it is turned on.
+		return "sparse", treeWait
 	}
-	if !wait(ctx, pause) {
-		return first, nil
+	return "", 0
+}
+
+func (w *walk) isAsGoodAs(other *walk) bool {
+	if w.pages.filled != other.pages.filled {
+		return w.pages.filled
 	}
-	r.log.InfoContext(ctx, "window walk repeated", "reason", reason)
-	second, err := walkWindow(ctx, win, limit)
-	if errors.Is(err, ErrNoWindow) || err == nil && len(second.found) < len(first.found) {
-		return first, nil
-	}
-	return second, err
+	return len(w.found) >= len(other.found)
 }
 
 // wait waits for d and reports true, unless that would reach the deadline or

@@ -62,7 +62,7 @@ func TestTime(t *testing.T) {
 		{name: "cancelled before the walk", source: late(hang), cancel: 100 * ms, want: "error cancelled", took: 100 * ms},
 		{name: "cancelled while waiting to read again", source: late(hang), cancel: 400 * ms, want: "error cancelled", took: 400 * ms},
 
-		{name: "a sparse walk with the switch on is repeated once", source: withSwitch(slow(1, 10*ms)), want: "none", elements: 1, took: 320 * ms},
+		{name: "a sparse walk is repeated while the switch may take effect", source: withSwitch(slow(1, 10*ms)), want: "none", elements: 1, took: 2800 * ms},
 		{name: "the repeat finds what was late", source: withSwitch(stalls(4, failing(window.ErrGone))), want: "none", elements: 5, took: 300 * ms},
 		{name: "a switch that was on already", source: &electron{desktop: stalls(1), name: "s", on: true}, want: "none", elements: 2, took: 300 * ms},
 		{name: "a full walk is not repeated", source: withSwitch(stalls(4)), want: "none", elements: 5},

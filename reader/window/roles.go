@@ -30,6 +30,12 @@ var (
 	// These are layout and no more, when they have nothing to say.
 	wrapperRoles = setOf("AXGroup AXGenericElement AXUnknown AXSplitGroup AXScrollArea AXLayoutArea AXLayoutItem")
 
+	// Text in a web page can flow through these, and through wrappers.
+	inlineRoles = setOf("AXStaticText AXLink AXImage AXButton")
+
+	// In a web page, a single text inside one of these is shown as its value.
+	holderRoles = setOf("AXRow AXTextField AXTextArea")
+
 	// The value of these is a state or a number, and not text.
 	gaugeRoles = setOf(toggles + "AXSlider AXScrollBar AXValueIndicator AXSplitter AXProgressIndicator AXLevelIndicator")
 

@@ -33,6 +33,16 @@ func newProbe(ctx context.Context, n Node) (probe, error) {
 	return p, err
 }
 
+// inspect asks a Node what it is and where.
+func inspect(ctx context.Context, n Node) (probe, Info, error) {
+	p, err := newProbe(ctx, n)
+	if err != nil {
+		return probe{}, Info{}, err
+	}
+	info, err := p.info(ctx)
+	return p, info, err
+}
+
 // isSkippable reports a node that is gone, or that has no role and so might be
 // a secure field.
 func isSkippable(err error) bool {
@@ -40,7 +50,7 @@ func isSkippable(err error) bool {
 }
 
 func (p probe) is(role string) bool { return p.role == role || p.subrole == role }
-func (p probe) secure() bool        { return p.is("AXSecureTextField") }
+func (p probe) secure() bool        { return p.is("AXSecureTextField") || p.is(MaybeSecure) }
 
 func (p probe) info(ctx context.Context) (info Info, err error) {
 	err = call(ctx, func(ctx context.Context) error {

@@ -106,15 +106,11 @@ func (r *rowReading) read(ctx context.Context, n Node, level int) error {
 	if r.seen++; r.seen > rowElements {
 		return nil
 	}
-	p, err := newProbe(ctx, n)
+	p, info, err := inspect(ctx, n)
 	if err != nil {
 		return err
 	}
-	info, err := p.info(ctx)
-	if err != nil {
-		return err
-	}
-	e, err := describe(ctx, p, info)
+	e, _, err := describe(ctx, p, info)
 	if err != nil {
 		return err
 	}

@@ -18,13 +18,13 @@ type Snapshot struct {
 	Visited  int // elements looked at, shown or not
 	Omitted  int // children passed over, such as the middle of a long list
 
-	// Stop is "none" if the whole window was read. Otherwise it is node_limit,
-	// visit_limit, deadline, cancelled or app_not_responding for a walk that
-	// ended early, else depth_limit or child_limit for one that left gaps.
+	// Stop is "none" if the whole window was read. A walk that ended early has
+	// node_limit, visit_limit, deadline, cancelled or app_not_responding. One
+	// that left gaps has page_not_exposed, depth_limit or child_limit.
 	Stop string
 
-	// Sparse is few_elements, no_actions or depth_limit if the window probably
-	// shows more than the app tells, and otherwise "".
+	// Sparse is page_not_exposed, few_elements, no_actions or depth_limit if
+	// the window probably shows more than the app tells, and otherwise "".
 	Sparse string
 
 	ContentFirst bool // the main content was moved to the front
@@ -38,7 +38,7 @@ func newSnapshot(id string, app App, win openWindow, w *walk) *Snapshot {
 		WindowID: win.WindowID, Title: win.title.Shown, TitleChars: win.title.LeftOut,
 		Visited: w.visited, Omitted: w.omitted, Stop: w.stop(), Sparse: w.sparse(),
 	}
-	s.Elements, s.ContentFirst = moveFirst(withRefs(w.found), w.mainContent())
+	s.Elements, s.ContentFirst = moveFirst(withRefs(w.found, w.frame), w.mainContent())
 	return s
 }
 
@@ -67,6 +67,9 @@ func (s *Snapshot) header() string {
 	f.word("children_omitted", strconv.Itoa(s.Omitted))
 	f.word("sparse", strconv.FormatBool(s.Sparse != ""))
 	f.word("sparse_reason", s.Sparse)
+	if s.Sparse == noPage {
+		f.text("remedy", noPageRemedy, 0)
+	}
 	f.word("order", order)
 	f.word("bundle_id", s.AppID)
 	f.number("window_id", s.WindowID)

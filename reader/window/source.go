@@ -8,9 +8,14 @@ import (
 // A Source is a system's accessibility interface.
 //
 // Every method of a Source and of its Nodes must return when its context ends.
-// Its errors wrap [context.DeadlineExceeded] if the app did not answer,
-// [context.Canceled], [ErrGone], [io/fs.ErrPermission] if the host may not
-// read other apps, or [errors.ErrUnsupported]. Any other fails the read.
+// An error should wrap one of these. Any other fails the whole read.
+//
+//   - [context.DeadlineExceeded]: the app did not answer.
+//   - [context.Canceled]: the caller gave up.
+//   - [ErrGone]: the element or the process no longer exists.
+//   - [io/fs.ErrPermission]: the host may not read other apps.
+//   - [errors.ErrUnsupported]: the element lacks what was asked for, or the app
+//     failed to give it. The rest of the window is still read.
 type Source interface {
 	// Apps lists every running process that can own a window. It should ask
 	// the system and not the apps, which can hang or lie.
@@ -28,6 +33,14 @@ type Switcher interface {
 	SetSwitch(ctx context.Context, pid int, on bool) error
 }
 
+// A Diagnoser is a Source for a system where an app can run without being in
+// [Source.Apps]. A Reader asks it before saying that an app is not running.
+type Diagnoser interface {
+	// Unreachable lists the running processes that the Source cannot read. The
+	// remedy tells the person how to make one readable.
+	Unreachable(ctx context.Context) (apps []App, remedy string, err error)
+}
+
 // An App is a running process.
 type App struct {
 	ID, Name string
@@ -41,8 +54,8 @@ type App struct {
 
 // A Node is a window or an element of one.
 type Node interface {
-	// Role is asked first. A secure field has AXSecureTextField as either
-	// result, and is then asked for nothing but its Info.
+	// Role is asked first. If either result is AXSecureTextField or
+	// [MaybeSecure], the Node is asked for nothing else but its Info.
 	Role(ctx context.Context) (role, subrole string, err error)
 
 	// Info never touches the value or its length.
@@ -58,6 +71,10 @@ type Node interface {
 	// withholds, and counts as omitted.
 	Children(ctx context.Context, s Set, from, n int) (nodes []Node, total int, err error)
 }
+
+// MaybeSecure is the subrole for a field that might hold a password, because
+// its app does not tell such fields from others. It is read as a secure field.
+const MaybeSecure = "AXMaybeSecure"
 
 // A Set is a selection of a Node's children.
 type Set int
@@ -83,4 +100,9 @@ type Info struct {
 
 	Main, Focused, Disabled bool
 	Writable                bool // its value can be replaced
+
+	// These are for web pages. A Source that cannot tell leaves them false.
+	HoldsPage bool // a browser's window: without an AXWebArea, the read is not complete
+	OffScreen bool // scrolled out of view, even if Frame lies within the window
+	Block     bool // it starts and ends a line of text, as a paragraph does
 }

@@ -38,6 +38,8 @@ func (w *walk) stop() string {
 	switch {
 	case w.halt != "":
 		return w.halt
+	case w.lacksPage():
+		return noPage
 	case w.cut:
 		return stopDepthLimit
 	case w.omitted > 0:

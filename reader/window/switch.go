@@ -14,12 +14,13 @@ type assist struct {
 
 	pid     int
 	name    string
-	on      bool
-	touched bool // even a write that failed may have reached the app
+	wasOn   bool // before this read
+	touched bool // this read has tried to turn it on: even a write that failed may have reached the app
+	written bool // and the write succeeded
 }
 
 func (a *assist) turnOn(ctx context.Context, pid int) (err error) {
-	if a.source == nil {
+	if a.source == nil || a.written { // a second write would start the app's delay again
 		return nil
 	}
 	a.pid = pid
@@ -27,11 +28,11 @@ func (a *assist) turnOn(ctx context.Context, pid int) (err error) {
 	if err != nil || name == "" {
 		return optional(err)
 	}
-	a.name, a.on = name, on
+	a.name, a.wasOn = name, on && !a.touched
 	if !on {
 		a.touched = true
 		err = a.set(ctx, true)
-		a.on = err == nil
+		a.written = err == nil
 	}
 	return optional(err)
 }

@@ -131,8 +131,7 @@ func TestLogsHoldNoAppText(t *testing.T) {
 
 		same(t, "log", out.String(), `level=INFO msg="assistive switch set" switch=AXManualAccessibility on=true ok=true
 level=INFO msg="window read repeated" reason=app_not_responding
-level=INFO msg="window walk repeated" reason=sparse
-level=WARN msg="assistive switch set" switch=AXManualAccessibility on=false ok=false
+`+strings.Repeat(`level=INFO msg="window walk repeated" reason=sparse`+"\n", 7)+`level=WARN msg="assistive switch set" switch=AXManualAccessibility on=false ok=false
 level=INFO msg="window read" has_pid=false has_window_id=false has_window_title=true has_limit=true stop_reason=none elements=1
 level=INFO msg="window read" has_pid=true has_window_id=true has_window_title=false has_limit=false error=window_not_found
 `)

@@ -3,18 +3,11 @@ package window
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"strconv"
 	"strings"
 )
-
-func listApps(ctx context.Context, s Source) (apps []App, err error) {
-	err = call(ctx, func(ctx context.Context) error {
-		apps, err = s.Apps(ctx)
-		return err
-	})
-	return apps, err
-}
 
 // find returns the one running copy of the app, if the floor allows it.
 func (r *read) find(ctx context.Context) (app App, err error) {
@@ -22,11 +15,30 @@ func (r *read) find(ctx context.Context) (app App, err error) {
 	if err == nil {
 		app, err = oneCopy(apps, r.id, r.request.PID)
 	}
+	if errors.Is(err, ErrNotRunning) {
+		err = cmp.Or(r.unreachable(ctx), err)
+	}
 	if err != nil {
 		// A refused app gets the same answer whether or not it is running.
 		return App{}, cmp.Or(r.Floor.refuseID(r.id), err)
 	}
 	return app, r.Floor.refuse(app)
+}
+
+// unreachable returns an error if the app runs although the Source does not list it.
+func (r *read) unreachable(ctx context.Context) error {
+	source, ok := r.Source.(Diagnoser)
+	if !ok {
+		return nil
+	}
+	return call(ctx, func(ctx context.Context) error {
+		apps, remedy, err := source.Unreachable(ctx)
+		i := slices.IndexFunc(apps, func(a App) bool { return normalID(a.ID) == r.id })
+		if err != nil || i < 0 {
+			return optional(err)
+		}
+		return cmp.Or[error](r.Floor.refuse(apps[i]), &failure{code: ErrUnreachable, detail: remedy})
+	})
 }
 
 func oneCopy(apps []App, id string, pid int) (App, error) {

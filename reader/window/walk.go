@@ -22,8 +22,10 @@ type walk struct {
 	frame *image.Rectangle // of the window
 
 	found            []found
-	subtrees         []span // inner ones before those that hold them
+	subtrees         []subtree // inner ones before those that hold them
 	landmark         *span
+	pages            pages
+	flow             flow
 	visited, omitted int
 	cut              bool   // a branch was too deep
 	halt             string // what ended the walk early
@@ -33,15 +35,36 @@ type walk struct {
 type found struct {
 	Element
 	identifier, path string
+	frame            *image.Rectangle
+	raw              rawText
+	runsAreLabel     bool // the runs of text that belong to it make its label, and not its value
 }
 
-// A span is the elements found[start:end].
+// A span is the indexes from start up to end, which is left out.
 type span struct{ start, end int }
 
-// A place is where a node is, counted in its ancestors below the window.
+func (s span) size() int { return s.end - s.start }
+
+// holds is false for an empty inner span.
+func (s span) holds(inner span) bool {
+	return inner.size() > 0 && s.start <= inner.start && inner.end <= s.end
+}
+
+type subtree struct {
+	span
+	isPage bool
+}
+
+// A place is where a node is.
 type place struct {
-	path               string
-	all, deep, printed int // all of them, those that are not wrappers, those shown
+	path string
+
+	// Its ancestors below the window: all of them, those that are not
+	// wrappers, and those that are shown.
+	all, deep, printed int
+
+	inPage bool             // an ancestor is an AXWebArea
+	view   *image.Rectangle // the part of the window that its ancestors leave open
 }
 
 var (
@@ -52,17 +75,18 @@ var (
 // walkWindow returns an error only if the read must fail. Whatever else ends
 // the walk, it keeps what it has read.
 func walkWindow(ctx context.Context, win openWindow, limit int) (*walk, error) {
-	w := &walk{limit: limit, frame: win.Frame}
+	w := &walk{limit: limit, frame: win.Frame, pages: pages{expected: win.HoldsPage}}
 	head, err := firstChildren(ctx, win.probe)
 	if errors.Is(err, ErrGone) {
 		return nil, fail(ErrNoWindow)
 	}
 	if err == nil {
-		err = w.descend(ctx, win.probe, head, place{})
+		err = w.descend(ctx, win.probe, head, place{view: win.Frame})
 	}
 	if w.halt = haltFor(ctx, err); w.halt == "" && err != nil {
 		return nil, err
 	}
+	w.flow.redactInto(w.found)
 	return w, nil
 }
 
@@ -77,17 +101,32 @@ func firstChildren(ctx context.Context, p probe) (batch, error) {
 
 // descend visits head, which holds the first children of p, and then the last.
 func (w *walk) descend(ctx context.Context, p probe, head batch, at place) error {
+	if at.inPage && head.set == AllChildren && head.total > fewChildren {
+		switch parts, err := partsInView(ctx, p, head.total, at.view); {
+		case err != nil:
+			return err
+		case parts != nil:
+			return w.visitParts(ctx, p, parts, at)
+		}
+	}
 	from := max(endChildren, head.total-endChildren)
 	w.omit(min(from, head.total) - len(head.nodes))
 	if err := w.visitAll(ctx, head, at); err != nil || from >= head.total {
 		return err
 	}
-	tail, err := p.children(ctx, head.set, from, head.total-from)
+	if from > endChildren {
+		w.flow.skip()
+	}
+	return w.visitRange(ctx, p, head.set, span{from, head.total}, at)
+}
+
+func (w *walk) visitRange(ctx context.Context, p probe, s Set, indexes span, at place) error {
+	b, err := p.children(ctx, s, indexes.start, indexes.end-indexes.start)
 	if err != nil && !errors.Is(err, ErrGone) {
 		return err
 	}
-	w.omit(head.total - from - len(tail.nodes))
-	return w.visitAll(ctx, tail, at)
+	w.omit(indexes.end - indexes.start - len(b.nodes))
+	return w.visitAll(ctx, b, at)
 }
 
 // omit counts children that are not read. An app can claim any number.
@@ -105,10 +144,12 @@ func (w *walk) visitAll(ctx context.Context, b batch, at place) error {
 		switch {
 		case n == nil:
 			w.omit(1)
+			w.flow.skip()
 		case at.all == maxRawDepth, at.deep == maxDepth && w.cut:
 			// Below the last level nothing is shown. One look there is
 			// enough to learn that something is missing.
 			w.cut = true
+			w.flow.skip()
 			return nil
 		case len(w.found) == w.limit:
 			return errElementLimit
@@ -116,7 +157,9 @@ func (w *walk) visitAll(ctx context.Context, b batch, at place) error {
 			return errVisitLimit
 		default:
 			at.path = prefix + strconv.Itoa(b.from+i)
-			if err := w.visit(ctx, n, at); err != nil && !isSkippable(err) {
+			if err := w.visit(ctx, n, at); isSkippable(err) {
+				w.passOver(err)
+			} else if err != nil {
 				return err
 			}
 		}
@@ -124,68 +167,10 @@ func (w *walk) visitAll(ctx context.Context, b batch, at place) error {
 	return nil
 }
 
-func (w *walk) visit(ctx context.Context, n Node, at place) error {
-	w.visited++
-	p, err := newProbe(ctx, n)
-	if err != nil {
-		return err
+// passOver notes a child that could not be read. One that is gone is no loss.
+func (w *walk) passOver(why error) {
+	if !errors.Is(why, ErrGone) {
+		w.omit(1)
 	}
-	info, err := p.info(ctx)
-	if err != nil {
-		return err
-	}
-	var head batch
-	hidden := outOfSight(info.Frame, w.frame)
-	if hidden {
-		// A container can have no area and yet hold things that do.
-		if head, err = firstChildren(ctx, p); err != nil || head.total == 0 {
-			return err
-		}
-	}
-	e, err := describe(ctx, p, info)
-	if err != nil {
-		return err
-	}
-	wrapper := isWrapper(e, info.Identifier)
-	if !wrapper && at.deep == maxDepth {
-		w.cut = true
-		return nil
-	}
-	if !hidden {
-		if head, err = firstChildren(ctx, p); errors.Is(err, ErrGone) {
-			return err
-		}
-	}
-
-	subtree := span{start: len(w.found)}
-	isLandmark := w.landmark == nil && p.is("AXLandmarkMain")
-	if isLandmark {
-		w.landmark = &span{}
-	}
-	if !wrapper {
-		if e.worthShowing() {
-			e.Depth, e.Fingerprint = at.printed, fingerprint(e, info.Frame, w.frame)
-			w.found = append(w.found, found{e, info.Identifier, at.path})
-			at.printed++
-		}
-		at.deep++
-	}
-	at.all++
-	if err == nil {
-		err = w.descend(ctx, p, head, at)
-	}
-	subtree.end = len(w.found)
-	w.subtrees = append(w.subtrees, subtree)
-	if isLandmark {
-		*w.landmark = subtree
-	}
-	return err
-}
-
-// outOfSight reports a frame with no area, or wholly outside the window.
-func outOfSight(frame, window *image.Rectangle) bool {
-	if frame == nil {
-		return false
-	}
-	return frame.Empty() || window != nil && !window.Empty() && !frame.Overlaps(*window)
+	w.flow.skip()
 }

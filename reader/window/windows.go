@@ -20,11 +20,7 @@ type openWindow struct {
 }
 
 func newOpenWindow(ctx context.Context, n Node) (openWindow, error) {
-	p, err := newProbe(ctx, n)
-	if err != nil {
-		return openWindow{}, err
-	}
-	info, err := p.info(ctx)
+	p, info, err := inspect(ctx, n)
 	return openWindow{info, p, displaytext.Redact(info.Title)}, err
 }
 

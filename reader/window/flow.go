@@ -1,0 +1,187 @@
+package window
+
+import (
+	"image"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/sendproof/sendproof/internal/displaytext"
+)
+
+const (
+	staticText = "AXStaticText"
+	noLine     = -1
+
+	// Text that was not read might end in the middle of a URL's query, so it
+	// stands in the flow as that.
+	unreadText = " https://…?"
+
+	wordGap = 2  // points between two runs that read as a space
+	lineGap = 16 // points between two runs that still read as one line
+)
+
+// A flow is the text of a web page in reading order. Markup cuts that text into
+// runs, anywhere, even inside a URL. So the runs are collected during the walk,
+// and redacted together after it.
+type flow struct {
+	runs []run
+
+	// What lies between the last run that is shown and the next:
+	last    *run // nil once a line has ended for certain
+	atBlock bool // the edge of a block
+	spaced  bool // white space
+}
+
+type run struct {
+	text   string
+	line   int  // the index of the element that shows it, or noLine
+	spaced bool // a space comes before it
+
+	parent string // its parent's path
+	frame  *image.Rectangle
+}
+
+// passEdge notes that the walk enters or leaves a node.
+func (f *flow) passEdge(p probe, info Info) {
+	if !inlineRoles[p.role] && !wrapperRoles[p.role] {
+		f.endLine()
+	} else if info.Block {
+		f.atBlock = true
+	}
+}
+
+func (f *flow) endLine() {
+	f.runs = append(f.runs, run{text: "\n", line: noLine})
+	f.last, f.atBlock, f.spaced = nil, false, true
+}
+
+// skip notes that the walk passes over something that may hold text.
+func (f *flow) skip() {
+	f.addUnshown(unreadText)
+	f.last = nil
+}
+
+// addUnshown adds text that gets no line.
+func (f *flow) addUnshown(text string) {
+	if f.atBlock {
+		f.endLine()
+	}
+	f.runs = append(f.runs, run{text: text, line: noLine})
+	f.spaced = true
+}
+
+// showInPage adds an element of a page, and reports whether it got a line of
+// its own. A run of text may join the line before it instead.
+func (w *walk) showInPage(f found) bool {
+	if f.raw.label != "" {
+		label := displaytext.RedactSpaced(f.raw.label)
+		if inlineRoles[f.Role] && w.flow.wouldHide(f.raw.label, f.frame) {
+			label = displaytext.AppText{Redacted: true}
+		}
+		f.Label, f.Redacted = label.Shown, f.Redacted || label.Redacted
+	}
+	switch {
+	case f.Role != staticText:
+	case f.ValueChars > 0:
+		w.flow.skip()
+	case f.Value != "":
+		return w.addRun(f)
+	case f.raw.value != "":
+		w.flow.addUnshown(f.raw.value) // white space
+	}
+	if !f.worthShowing() {
+		return false
+	}
+	w.found = append(w.found, f)
+	return true
+}
+
+func (w *walk) addRun(f found) (ownLine bool) {
+	fl := &w.flow
+	r := run{text: f.raw.value, line: len(w.found), frame: f.frame, parent: f.path[:max(0, strings.LastIndexByte(f.path, '.'))]}
+	touching := fl.touchesLast(f.frame)
+	if fl.atBlock && !touching { // blocks that touch, as in a flex row, can still spell one URL
+		fl.endLine()
+	}
+	r.spaced = fl.spaced || !touching && r.frame != nil
+	if line := w.lineToJoin(r, f); line != noLine {
+		r.line = line
+		w.found[line].raw.value += r.text
+	} else {
+		f.Actions = nil // a browser gives a text those of what holds it
+		w.found, ownLine = append(w.found, f), true
+	}
+	fl.runs = append(fl.runs, r)
+	fl.last, fl.atBlock, fl.spaced = &r, false, false
+	return ownLine
+}
+
+// lineToJoin returns the last line if the run goes on with it, and else noLine.
+func (w *walk) lineToJoin(r run, f found) int {
+	last := w.flow.last
+	if last == nil || w.flow.atBlock || last.line != len(w.found)-1 {
+		return noLine
+	}
+	line := w.found[last.line]
+	if line.isPlainText() && f.Label == "" && line.Depth == f.Depth &&
+		(r.parent == last.parent || follows(last.frame, r.frame, lineGap)) &&
+		utf8.RuneCountInString(line.raw.value+r.text) <= displaytext.MaxChars {
+		return last.line
+	}
+	return noLine
+}
+
+func (f *flow) touchesLast(frame *image.Rectangle) bool {
+	return f.last != nil && follows(f.last.frame, frame, wordGap)
+}
+
+// follows reports whether b is level with a, with less than gap between them.
+func follows(a, b *image.Rectangle, gap int) bool {
+	return a != nil && b != nil && a.Min.Y < middle(*b) && middle(*b) < a.Max.Y && a.Inset(-gap).Overlaps(*b)
+}
+
+// wouldHide reports whether a label, put at the end of the flow, would be a
+// secret part of a URL that is under way there.
+func (f *flow) wouldHide(label string, frame *image.Rectangle) bool {
+	if f.atBlock && !f.touchesLast(frame) {
+		return false
+	}
+	word := []string{squeeze(label)}
+	for _, r := range slices.Backward(f.runs) {
+		if word = append(word, r.text); strings.ContainsFunc(r.text, unicode.IsSpace) {
+			break
+		}
+	}
+	alone := displaytext.RedactRuns(word[:1])[0]
+	slices.Reverse(word)
+	return displaytext.RedactRuns(word)[len(word)-1] != alone
+}
+
+// redactInto gives each line the text of its runs.
+func (f *flow) redactInto(lines []found) {
+	texts := make([]string, len(f.runs))
+	for i, r := range f.runs {
+		texts[i] = r.text
+	}
+	joined := map[int]displaytext.AppText{}
+	for i, redacted := range displaytext.RedactRuns(texts) {
+		if r := f.runs[i]; r.line != noLine {
+			text := joined[r.line]
+			if r.spaced {
+				text.Shown += " "
+			}
+			joined[r.line] = displaytext.AppText{Shown: text.Shown + redacted.Shown, Redacted: text.Redacted || redacted.Redacted}
+		}
+	}
+	for i, text := range joined {
+		line := &lines[i]
+		line.Redacted = line.Redacted || text.Redacted
+		if line.runsAreLabel {
+			line.Label = displaytext.Clean(text.Shown)
+		} else {
+			line.Value = displaytext.Clean(text.Shown)
+		}
+	}
+}

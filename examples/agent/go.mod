@@ -3,11 +3,13 @@ module github.com/sendproof/sendproof/examples/agent
 go 1.26.0
 
 require (
+	github.com/ebitengine/purego v0.11.3
 	github.com/godbus/dbus/v5 v5.2.4
 	github.com/google/go-cmp v0.7.0
 	github.com/google/jsonschema-go v0.4.3
 	github.com/modelcontextprotocol/go-sdk v1.8.0
 	github.com/sendproof/sendproof v0.0.0
+	howett.net/plist v1.0.1
 )
 
 require (

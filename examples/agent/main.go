@@ -1,5 +1,5 @@
 // Agent is an MCP server, over stdio, through which a model sends and reads
-// Apple Messages and reads the windows of Linux apps. The person is asked first,
+// Apple Messages and reads the windows of other apps. The person is asked first,
 // and a send is made at most once and checked against the history.
 //
 // With -demo it runs on a stand-in for Messages, on any system, and texts nobody.
@@ -21,14 +21,16 @@ import (
 
 // options are the operator's settings. Nothing that a model says changes them.
 type options struct {
-	demo    bool
-	state   cli.Path
-	refused []string
+	demo       bool
+	macWindows bool
+	state      cli.Path
+	refused    []string
 }
 
 func main() {
 	var o options
 	flag.BoolVar(&o.demo, "demo", false, "run on a stand-in for Messages, and text nobody")
+	flag.BoolVar(&o.macWindows, "mac-windows", false, "read windows on macOS, with code that has never run on a Mac")
 	flag.Var(&o.state, "state",
 		"the `folder` for the outbox and the approval ledger (default: sendproof-agent in the user's\nconfiguration folder; with -demo, a temporary one)")
 	flag.Func("refuse", "the `id` of a further app whose windows are never read; may be repeated", func(id string) error {

@@ -36,8 +36,11 @@ type server struct {
 // open offers the tools that can work here, and no others.
 func (s *server) open(ctx context.Context, o options) error {
 	hasMessages := o.demo || runtime.GOOS == "darwin"
-	source := s.connectDesktop(ctx)
-	if !hasMessages && source == nil {
+	desktop, err := s.connectDesktop(ctx, o)
+	if err != nil {
+		return err
+	}
+	if !hasMessages && desktop == nil {
 		return errNoTools
 	}
 	dir, err := s.stateDir(o)
@@ -55,13 +58,13 @@ func (s *server) open(ctx context.Context, o options) error {
 	if hasMessages {
 		err = s.offerMessages(ctx, dir, o.demo)
 	}
-	if err == nil && source != nil {
-		err = s.offerWindows(source, o.refused)
+	if err == nil && desktop != nil {
+		err = s.offerWindows(desktop, o.refused)
 	}
 	// It closes first, so that what still runs can store its result.
 	s.onClose(s.broker.Close)
 	if err == nil {
-		s.log.Info("serving", "messages", hasMessages, "demo", o.demo, "windows", source != nil)
+		s.log.Info("serving", "messages", hasMessages, "demo", o.demo, "windows", desktop != nil)
 	}
 	return err
 }

@@ -3,10 +3,8 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
-	"os"
-	"runtime"
-	"time"
 
 	"github.com/sendproof/sendproof/confirm/approval"
 	"github.com/sendproof/sendproof/examples/agent/internal/atspi"
@@ -20,39 +18,29 @@ const (
 	budget = 8192
 )
 
-// connectDesktop returns nil if there are no windows to read. On macOS a host
-// has to supply its own source.
-func (s *server) connectDesktop(ctx context.Context) window.Source {
-	bus := os.Getenv("DBUS_SESSION_BUS_ADDRESS")
-	if runtime.GOOS != "linux" || bus == "" {
-		return nil
-	}
-	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
-	defer cancel()
-	source, err := atspi.Connect(ctx, bus)
-	if err != nil {
-		s.log.Warn("windows cannot be read", "error", err)
-		return nil
-	}
-	s.onClose(source.Close)
-	return source
+// A desktop is a system whose windows can be read.
+type desktop struct {
+	source window.Source
+	floor  window.Floor
+	ids    string // tells a model what an app's id looks like here
 }
 
 // windows is what the tools for windows share.
 type windows struct {
 	reader window.Reader
+	ids    string
 	kept   outputs
 }
 
-func (s *server) offerWindows(source window.Source, refused []string) error {
-	floor := atspi.Floor()
+func (s *server) offerWindows(d *desktop, refused []string) error {
+	floor := d.floor
 	floor.Refused = append(floor.Refused, refused...)
-	w := &windows{reader: window.Reader{Source: source, Floor: floor, Logger: s.log}}
-	return errors.Join(w.snapshotTool().offer(s), w.kept.searchTool().offer(s))
+	w := &windows{reader: window.Reader{Source: d.source, Floor: floor, Logger: s.log}, ids: d.ids}
+	return errors.Join(w.snapshotTool().offer(s), w.kept.searchTool().offer(s), w.appsTool().offer(s))
 }
 
 type snapshotArgs struct {
-	AppID    string `json:"bundle_id" jsonschema:"linux. and the name of the app's executable, such as linux.gnome-calculator"`
+	AppID    string `json:"bundle_id" jsonschema:"the app's id, as list_apps gives it"`
 	PID      int    `json:"pid,omitempty" jsonschema:"chooses among several running copies"`
 	WindowID int    `json:"window_id,omitempty" jsonschema:"wins over window_title; with neither, the focused window is read"`
 	Title    string `json:"window_title,omitempty" jsonschema:"the whole title or a part"`
@@ -70,20 +58,26 @@ func (s snapshot) LogValue() slog.Value { return slog.GroupValue(slog.Int("bytes
 func (w *windows) snapshotTool() tool[snapshotArgs, snapshot] {
 	return tool[snapshotArgs, snapshot]{
 		name: snapshotName, title: "Read a window",
-		description: "Read a window of a running Linux app as text. The person is asked first, for each app. " +
-			"Here an app's id is linux. and the name of its executable in lower case, " +
-			"with - for anything but a letter or digit.\n\n" + window.Guidance,
+		description: "Read a window of a running app as text. The person is asked first, for each app. " +
+			w.ids + " If you do not know the id, call " + listAppsName + ".\n\n" + window.Guidance,
 		describe: w.describe, run: w.read,
 	}
 }
 
 func (w *windows) describe(_ context.Context, a snapshotArgs) (approval.Action, error) {
-	return approval.ReadWindow(w.reader.Floor, a.AppID, a.Title, a.WindowID)
+	action, err := approval.ReadWindow(w.reader.Floor, a.AppID, a.Title, a.WindowID)
+	if err == nil && atspi.IsShared(action.Resource) { // the Reader would refuse it, so nobody is asked
+		err = refuse(code(window.ErrRefusedNotAnApp),
+			"This id stands for every program that it runs, terminals too, and is never read. Ask the person for what you need.")
+	}
+	return action, err
 }
 
 func (w *windows) read(ctx context.Context, _ approval.Call, a snapshotArgs) (snapshot, error) {
 	s, err := w.reader.Read(ctx, window.Request{AppID: a.AppID, PID: a.PID, WindowID: a.WindowID, Title: a.Title, Limit: a.Limit})
-	if err != nil {
+	if errors.Is(err, window.ErrNotRunning) {
+		return snapshot{}, fmt.Errorf("%w; %s gives the ids of those that are running", err, listAppsName)
+	} else if err != nil {
 		return snapshot{}, err
 	}
 	return snapshot{OutputID: w.kept.add(s), Window: s.Cut(budget, searchName)}, nil

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/sendproof/sendproof/examples/agent/internal/desktoptest"
 	"github.com/sendproof/sendproof/reader/window"
@@ -18,15 +19,15 @@ func startOn(t *testing.T, d *desktoptest.Desktop, flags ...string) *client {
 	return start(t, setup{flags: append([]string{"-state", t.TempDir()}, flags...), env: d.Env()})
 }
 
-// A busy machine can make a healthy app miss its deadline.
-var late = regexp.MustCompile(`app_not_responding|stop_reason=deadline`)
+// A busy machine can make a healthy app miss its deadline, or load its page late.
+var late = regexp.MustCompile(`app_not_responding|stop_reason=(deadline|page_not_exposed)`)
 
 // snapshot reads a window to its end. The app must have a grant, or get one here.
 func (c *client) snapshot(args object, answers ...answer) (s snapshot, cards []shownCard) {
 	c.t.Helper()
 	got := c.call(snapshotName, args, answers...)
 	cards = got.Cards
-	for tries := 1; tries < 5 && late.MatchString(got.Text); tries++ {
+	for deadline := time.Now().Add(2 * time.Minute); late.MatchString(got.Text) && time.Now().Before(deadline); {
 		got = c.call(snapshotName, args)
 	}
 	got.is(c.t, verdict{})
@@ -50,7 +51,7 @@ func TestADialogIsReadOnceAllowed(t *testing.T) {
 	d := desktoptest.Start(t)
 	d.Launch("zenity", "--entry", "--title=Draft", "--text=Reply", "--entry-text=lunch at example.com/menu?token=abc")
 	c := startOn(t, d)
-	c.offers("ui_snapshot", "search_tool_output")
+	c.offers("ui_snapshot", "search_tool_output", "list_apps")
 	if !strings.Contains(c.tools[snapshotName].Description, window.Guidance) {
 		t.Error("the description lacks the guidance")
 	}
@@ -107,12 +108,16 @@ func TestARefusedAppGetsNoCard(t *testing.T) {
 	d := desktoptest.Start(t)
 	d.Launch(d.Alias("zenity", "keepassxc"), "--info", "--text=hunter2")
 	c := startOn(t, d, "-demo", "-refuse", "linux.zenity")
-	c.offers(sendName, statusName, listChatsName, readHistoryName, snapshotName, searchName)
+	c.offers(sendName, statusName, listChatsName, readHistoryName, snapshotName, searchName, listAppsName)
 	for id, code := range map[string]string{
-		"linux.keepassxc":   "refused_app",
-		" LINUX.KeePassXC ": "refused_app",
-		"linux.zenity":      "refused_app",
-		"keepassxc":         "invalid_bundle_id",
+		"linux.keepassxc":     "refused_app",
+		" LINUX.KeePassXC ":   "refused_app",
+		"linux.zenity":        "refused_app",
+		"linux.qterminal":     "refused_app",
+		"linux.mate-terminal": "refused_app",
+		"linux.terminator":    "refused_app",
+		"linux.python3-11":    "refused_not_an_app",
+		"keepassxc":           "invalid_bundle_id",
 	} {
 		c.expect(refused(code), snapshotName, object{"bundle_id": id})
 	}

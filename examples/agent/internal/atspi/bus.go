@@ -16,6 +16,7 @@ import (
 const (
 	accessible   = "org.a11y.atspi.Accessible"
 	action       = "org.a11y.atspi.Action"
+	application  = "org.a11y.atspi.Application"
 	component    = "org.a11y.atspi.Component"
 	editableText = "org.a11y.atspi.EditableText"
 	number       = "org.a11y.atspi.Value"
@@ -60,12 +61,13 @@ func (r reply) store(into any) error {
 		return translate(call.Err)
 	}
 	if call.Store(into) != nil {
-		return fmt.Errorf("atspi: the reply to %s has the wrong type", call.Method)
+		return fmt.Errorf("atspi: the reply to %s has the wrong type: %w", call.Method, errors.ErrUnsupported)
 	}
 	return nil
 }
 
-// storeIfAny is store for something that an element need not have.
+// storeIfAny is store for something that an element can do without, whether the
+// app lacks it or fails to give it.
 func (r reply) storeIfAny(into any) error {
 	if err := r.store(into); !errors.Is(err, errors.ErrUnsupported) {
 		return err
@@ -88,5 +90,5 @@ func translate(err error) error {
 	case "AccessDenied":
 		return fs.ErrPermission
 	}
-	return fmt.Errorf("atspi: D-Bus error %s", busErr.Name)
+	return fmt.Errorf("atspi: D-Bus error %s: %w", busErr.Name, errors.ErrUnsupported)
 }

@@ -87,9 +87,9 @@ func TestAnOddApp(t *testing.T) {
 	if _, _, valueErr := nodes[1].Value(t.Context(), 300); role != secureField || !errors.Is(valueErr, errors.ErrUnsupported) {
 		t.Errorf("a terminal has the role %q (%v) and a value (%v), want a secure field", role, err, valueErr)
 	}
-	for i, want := range map[int]error{2: nil, 3: nil, 4: window.ErrGone, 5: errors.ErrUnsupported, 6: fs.ErrPermission} {
+	for i, want := range map[int]error{2: errors.ErrUnsupported, 3: errors.ErrUnsupported, 4: window.ErrGone, 5: errors.ErrUnsupported, 6: fs.ErrPermission} {
 		_, _, err := nodes[i].Role(t.Context())
-		if err == nil || want != nil && !errors.Is(err, want) || strings.Contains(err.Error(), "words") {
+		if !errors.Is(err, want) || strings.Contains(err.Error(), "words") {
 			t.Errorf("node %d: got %v, want an error without the app's words that is %v", i, err, want)
 		}
 	}

@@ -12,18 +12,42 @@ import (
 
 const idPrefix = "linux."
 
+// Each name is an executable's, as it stands in an id. A script such as
+// terminator runs as its interpreter, which is refused too. It is listed so
+// that the person is not asked about it under its own name.
+const (
+	terminals = `
+		alacritty blackbox-terminal contour cool-retro-term cosmic-term deepin-terminal eterm foot footclient
+		ghostty gnome-console gnome-terminal* guake hyper io-elementary-terminal kgx kitty koi8rxterm konsole
+		lxterm lxterminal mate-terminal* mlterm* pterm ptyxis putty qterminal rio roxterm rxvt* sakura st stterm
+		tabby terminator terminology termit termius* tilda tilix* txiterm urxvt* uxterm warp warp-terminal
+		wezterm* x-terminal-emulator xfce4-terminal* xgterm xiterm* xterm yakuake yeahconsole zutty`
+	passwordManagers = `
+		1password bitwarden* enpass keepass* kwalletmanager* password-gorilla proton-pass pwsafe qtpass
+		revelation seahorse secrets`
+	prompts = `
+		gcr-prompter gnome-shell kdesu ksshaskpass kwalletd* lxpolkit lxqt-openssh-askpass lxqt-policykit-agent
+		lxqt-sudo pinentry* polkit* ssh-askpass*`
+	settings = `gnome-control-center systemsettings`
+)
+
 // Floor returns the terminals, password managers, prompts and settings of
 // Linux desktops. The caller may add its own ids and the person's exclusions.
 func Floor() window.Floor {
 	var floor window.Floor
-	for name := range strings.FieldsSeq(`
-		gnome-terminal-server kgx ptyxis konsole xfce4-terminal lxterminal xterm tilix
-		alacritty kitty foot wezterm-gui ghostty
-		keepassxc seahorse 1password bitwarden
-		gcr-prompter pinentry* polkit* gnome-shell gnome-control-center systemsettings`) {
-		floor.Refused = append(floor.Refused, idPrefix+name)
+	for _, names := range []string{terminals, passwordManagers, prompts, settings} {
+		for name := range strings.FieldsSeq(names) {
+			floor.Refused = append(floor.Refused, idPrefix+name)
+		}
 	}
 	return floor
+}
+
+// IsShared reports whether an id, as [window.Floor.Check] returns it, is that of
+// an interpreter or a proxy. A Reader refuses those, so nobody need be asked.
+func IsShared(id string) bool {
+	name, ok := strings.CutPrefix(id, idPrefix)
+	return ok && shared.MatchString(name)
 }
 
 var (

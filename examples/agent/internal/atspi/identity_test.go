@@ -29,7 +29,7 @@ func TestIdentity(t *testing.T) {
 	} {
 		app := appOf(1, tc.executable)
 		_, err := Floor().Check(app.ID)
-		if app.ID != tc.id || app.Application != tc.application || errors.Is(err, window.ErrRefusedApp) != tc.refused {
+		if app.ID != tc.id || app.Application != tc.application || IsShared(app.ID) == tc.application || errors.Is(err, window.ErrRefusedApp) != tc.refused {
 			t.Errorf("%s: got %+v and %v, want %+v", tc.executable, app, err, tc)
 		}
 	}
@@ -43,10 +43,11 @@ func TestAProcessThatCannotBeInspectedHasNoID(t *testing.T) {
 
 func TestEveryListedAppIsRefused(t *testing.T) {
 	floor := Floor()
-	if got, want := len(floor.Refused), 23; got != want {
-		t.Errorf("the list has %d entries, want %d", got, want)
-	}
-	for _, entry := range floor.Refused {
+	// The executables of the packages that provide x-terminal-emulator in Debian 12.
+	debian := strings.Fields(`alacritty cool-retro-term deepin-terminal Eterm foot kgx gnome-terminal-server kitty konsole
+		lxterminal mate-terminal mlterm pterm qterminal urxvt sakura st stterm terminator terminology termit tilix
+		xfce4-terminal xiterm+thai xterm yakuake zutty`)
+	for _, entry := range append(debian, floor.Refused...) {
 		executable := strings.TrimSuffix(strings.TrimPrefix(entry, idPrefix), "*")
 		if _, err := floor.Check(appOf(1, executable).ID); !errors.Is(err, window.ErrRefusedApp) {
 			t.Errorf("%s: got %v, want %v", executable, err, window.ErrRefusedApp)

@@ -25,6 +25,7 @@ func (n *node) fetchLabel(ctx context.Context) error {
 	for _, r := range relations {
 		if r.Kind == relationLabelledBy && len(r.Targets) > 0 && r.Targets[0].Name == n.ref.Name {
 			err := send(ctx, n.bus, r.Targets[0], getProperty, accessible, "Name").storeIfAny(&e.info.Title)
+			e.info.Title = n.toolkit.realName(e.info.Title)
 			if errors.Is(err, window.ErrGone) {
 				return nil // the label is, but not the control
 			}

@@ -24,9 +24,12 @@ const (
 // A node is an element as it was when it was fetched. Each call of Windows or
 // Children makes new nodes, so nothing is kept from one read to the next.
 type node struct {
-	bus  *dbus.Conn
-	ref  reference
-	next *node // sibling
+	bus     *dbus.Conn
+	toolkit toolkit
+	ref     reference
+	next    *node // sibling
+
+	isRoot, isWindow bool // the top of an app's tree, and a child of it
 
 	// A child in a long list starts with its parent's ref and its own index, so
 	// that no one call of Children has to wait for a hundred replies.
@@ -38,14 +41,14 @@ type node struct {
 	err     error
 }
 
-// newNodes withholds any child that is not the owner's. Through one, an app
-// that was approved could show another that was not.
-func newNodes(bus *dbus.Conn, owner string, refs []reference) []window.Node {
+// adopt makes the nodes for children. It withholds any that is another
+// process's: through one, an app that was approved could show one that was not.
+func (n *node) adopt(refs []reference) []window.Node {
 	return siblings(len(refs), func(i int) *node {
-		if refs[i].Name != owner {
+		if refs[i].Name != n.ref.Name {
 			return nil
 		}
-		return &node{bus: bus, ref: refs[i]}
+		return &node{bus: n.bus, toolkit: n.toolkit, ref: refs[i], isWindow: n.isRoot}
 	})
 }
 
@@ -124,9 +127,9 @@ func (n *node) Children(ctx context.Context, s window.Set, from, count int) ([]w
 	from = min(from, e.childCount)
 	count = min(count, e.childCount-from)
 	if len(e.children) == e.childCount {
-		return newNodes(n.bus, n.ref.Name, e.children[from:from+count]), e.childCount, nil
+		return n.adopt(e.children[from : from+count]), e.childCount, nil
 	}
 	return siblings(count, func(i int) *node {
-		return &node{bus: n.bus, ref: n.ref, index: new(int32(from + i))}
+		return &node{bus: n.bus, toolkit: n.toolkit, ref: n.ref, index: new(int32(from + i))}
 	}), e.childCount, nil
 }

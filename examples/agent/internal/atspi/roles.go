@@ -1,5 +1,7 @@
 package atspi
 
+import "github.com/sendproof/sendproof/reader/window"
+
 const (
 	secureField = "AXSecureTextField"
 	staticText  = "AXStaticText"
@@ -8,9 +10,19 @@ const (
 	topLevel    = "AXWindow"
 	checkBox    = "AXCheckBox"
 	radioButton = "AXRadioButton"
+	group       = "AXGroup"
+	list        = "AXList"
+	unknown     = "AXUnknown"
+
+	// Subroles.
+	tab          = "AXTabButton"
+	mainLandmark = "AXLandmarkMain"
 )
 
-const rolePageTab = 37
+const (
+	roleFrame   = 23
+	rolePageTab = 37
+)
 
 // roles gives the macOS name for each value of AtspiRole that has one.
 var roles = map[uint32]string{
@@ -20,20 +32,21 @@ var roles = map[uint32]string{
 	11:  "AXComboBox",
 	16:  topLevel,  // dialog
 	19:  topLevel,  // file chooser
-	20:  "AXGroup", // filler
+	20:  group,     // filler
 	23:  topLevel,  // frame
 	26:  "AXImage", // icon
 	27:  "AXImage",
 	29:  staticText, // label
-	31:  "AXList",
+	31:  list,
 	32:  "AXRow", // list item
 	33:  "AXMenu",
 	34:  "AXMenuBar",
 	35:  "AXMenuItem",
 	37:  radioButton, // page tab
 	38:  "AXTabGroup",
-	39:  "AXGroup",   // panel
+	39:  group,       // panel
 	40:  secureField, // password text
+	41:  "AXMenu",    // popup menu
 	42:  "AXProgressIndicator",
 	43:  "AXButton",
 	44:  radioButton,
@@ -56,23 +69,45 @@ var roles = map[uint32]string{
 	73:  staticText, // paragraph
 	79:  textField,  // entry
 	83:  "AXHeading",
+	85:  group, // section
+	87:  group, // form
 	88:  "AXLink",
 	90:  "AXRow",
 	95:  "AXWebArea",
-	98:  "AXList", // list box
+	98:  list, // list box
 	103: "AXLevelIndicator",
+	109: group, // article
+	110: group, // landmark
+	111: group, // log
 	116: staticText,
+	129: "AXButton", // menu button
+	130: checkBox,   // switch
 }
 
-func roleName(role uint32, s states) string {
-	switch name := roles[role]; {
-	case name == "":
-		return "AXUnknown"
-	case name == textField && s.has(stateMultiLine):
-		return textArea
-	default:
-		return name
+// classify returns the macOS names for a value of AtspiRole. It needs the
+// element's states, interfaces and number of children.
+func (n *node) classify(atspiRole uint32) (role, subrole string) {
+	e := &n.element
+	switch role = roles[atspiRole]; {
+	case role == secureField:
+		return role, ""
+	case n.isWindow && role == group: // Qt's role for a plain window
+		return topLevel, ""
+	case !n.isWindow && role == topLevel, role == staticText && n.textIsChildren():
+		return group, ""
+	case role == textField && e.states.has(stateMultiLine):
+		return textArea, ""
+	case atspiRole == rolePageTab:
+		return role, tab
+	case role == "":
+		role = unknown
 	}
+	// Whatever takes one line of text can hide it, even in the role of a row.
+	takesLine := role == textField || e.has(editableText) && !e.has(number) && !e.states.has(stateMultiLine)
+	if takesLine && !n.toolkit.marksPasswords {
+		return role, window.MaybeSecure
+	}
+	return role, ""
 }
 
 // actionNames gives the macOS names of actions.
@@ -80,6 +115,12 @@ var actionNames = map[string]string{
 	"click": "AXPress", "press": "AXPress", "toggle": "AXPress", "jump": "AXPress",
 	"activate": "AXConfirm",
 	"menu":     "AXShowMenu",
+
+	// Chromium's.
+	"check": "AXPress", "uncheck": "AXPress", "select": "AXPress", "open": "AXPress",
+
+	// Qt's.
+	"Press": "AXPress", "Toggle": "AXPress", "ShowMenu": "AXShowMenu", "Increase": "AXIncrement", "Decrease": "AXDecrement",
 }
 
 // states is a set of AtspiStateType, as bits.
@@ -95,6 +136,7 @@ const (
 	stateSelected  = 23
 	stateSensitive = 24
 	stateShowing   = 25
+	stateVisible   = 30
 )
 
 func (s states) has(bit int) bool { return len(s) > 0 && s[0]&(1<<bit) != 0 }

@@ -24,7 +24,10 @@ var (
 
 // A Source is a connection to a desktop's accessibility bus. It is safe for
 // concurrent use. Give its Reader the [Floor] for Linux.
-type Source struct{ bus *dbus.Conn }
+type Source struct {
+	bus        *dbus.Conn
+	sessionBus string
+}
 
 // Connect finds the accessibility bus through the session bus at an address,
 // which is normally $DBUS_SESSION_BUS_ADDRESS. The context bounds only that.
@@ -50,7 +53,7 @@ func connect(ctx context.Context, sessionBus string, options ...dbus.ConnOption)
 	if err != nil {
 		return nil, fmt.Errorf("atspi: connect to the accessibility bus: %w: run as the desktop's user, outside any sandbox", err)
 	}
-	return &Source{bus}, nil
+	return &Source{bus, sessionBus}, nil
 }
 
 // Close ends the connection, and any call that is waiting on it.
@@ -81,11 +84,12 @@ func (s *Source) Windows(ctx context.Context, pid int) ([]window.Node, error) {
 	}
 	var windows []window.Node
 	for _, r := range roots {
-		var refs []reference
-		if err := send(ctx, s.bus, r.reference, accessible+".GetChildren").store(&refs); err != nil {
+		toolkit, refs, err := s.topLevels(ctx, r.reference)
+		if err != nil {
 			return nil, err
 		}
-		windows = append(windows, newNodes(s.bus, r.Name, refs)...)
+		app := &node{bus: s.bus, toolkit: toolkit, ref: r.reference, isRoot: true}
+		windows = append(windows, app.adopt(refs)...)
 	}
 	return windows, nil
 }

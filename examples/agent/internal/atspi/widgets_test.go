@@ -16,16 +16,20 @@ import (
 // readAtLeisure copies a large window from the Source and reads the copy, so
 // that a busy machine cannot run the Reader into its deadline.
 func readAtLeisure(t *testing.T, d *desktoptest.Desktop, app *desktoptest.App) (*window.Snapshot, *copied) {
-	windows, err := tap(t, d).Windows(t.Context(), app.PID)
+	return tap(t, d).readCopy(t, app)
+}
+
+func (s *tapped) readCopy(t *testing.T, app *desktoptest.App) (*window.Snapshot, *copied) {
+	windows, err := s.Windows(t.Context(), app.PID)
 	if err != nil {
 		t.Fatal(err)
 	}
 	c := copyOf(t, windows[0])
-	s, err := (&window.Reader{Source: c}).Read(t.Context(), window.Request{AppID: "linux.copy"})
+	got, err := (&window.Reader{Source: c}).Read(t.Context(), window.Request{AppID: "linux.copy"})
 	if err != nil {
 		t.Fatal(err)
 	}
-	return s, c
+	return got, c
 }
 
 // A copied node is also a Source, whose one window it is.
@@ -44,6 +48,9 @@ func copyOf(t *testing.T, n window.Node) *copied {
 	c.value, c.chars, errs[2] = n.Value(t.Context(), 300)
 	for {
 		batch, _, err := n.Children(t.Context(), window.AllChildren, len(c.children), 100)
+		if errors.Is(errs[2], errors.ErrUnsupported) {
+			errs[2] = nil // a secure field has no value
+		}
 		if err := errors.Join(err, errors.Join(errs[:]...)); err != nil {
 			t.Fatal(err)
 		}

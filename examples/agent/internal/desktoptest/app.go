@@ -29,10 +29,16 @@ type App struct {
 // It skips the test if the program is not installed.
 func (d *Desktop) Launch(program string, args ...string) *App {
 	d.t.Helper()
-	p := d.start(find(d.t, program), args)
-	a := &App{PID: p.cmd.Process.Pid, desktop: d, process: p}
-	p.await("show a window", a.showsWindow)
+	a := d.Run(program, args...)
+	a.process.await("show a window", a.showsWindow)
 	return a
+}
+
+// Run is Launch without the wait, for a program that will not join the bus.
+func (d *Desktop) Run(program string, args ...string) *App {
+	d.t.Helper()
+	p := d.start(find(d.t, program), args)
+	return &App{PID: p.cmd.Process.Pid, desktop: d, process: p}
 }
 
 // Alias copies a program under another name, and returns the path to launch.
@@ -61,6 +67,9 @@ func (a *App) Freeze() {
 
 // Thaw lets a frozen app go on.
 func (a *App) Thaw() { a.process.signal(resume) }
+
+// Running reports whether the app has not ended.
+func (a *App) Running() bool { return a.process.running() }
 
 // End ends the app, frozen or not. The end of the test does so too.
 func (a *App) End() { a.process.end() }

@@ -60,7 +60,7 @@ func Start(t testing.TB) *Desktop {
 	t.Cleanup(func() { check(t, os.RemoveAll(dir)) })
 	d := &Desktop{t: t, dir: dir, env: []string{
 		"PATH=" + os.Getenv("PATH"), "HOME=" + dir, "XDG_RUNTIME_DIR=" + dir,
-		"LANG=C.UTF-8", "GSETTINGS_BACKEND=memory", "GIO_USE_VFS=local",
+		"LANG=C.UTF-8", "GSETTINGS_BACKEND=memory", "GIO_USE_VFS=local", "GSK_RENDERER=cairo",
 	}}
 
 	display := d.serve(xvfb, "-displayfd", "3", "-screen", "0", "1600x1000x24", "-nolisten", "tcp", "-noreset")
@@ -124,7 +124,7 @@ func ask(o dbus.BusObject, method string, reply any, args ...any) error {
 	return o.CallWithContext(ctx, method, dbus.FlagNoAutoStart, args...).Store(reply)
 }
 
-const toInstall = "on Debian, apt-get install --no-install-recommends xvfb dbus at-spi2-core zenity gtk-3-examples"
+const toInstall = "on Debian, run .ci/install-desktop"
 
 // find looks for a program on PATH and where distributions keep AT-SPI's own.
 func find(t testing.TB, program string) string {

@@ -65,13 +65,11 @@ func cardText(card *approval.Card) string {
 	if len(card.Choices) == 1 {
 		note = "This can only be denied: it has invisible characters that change the order in which text is read."
 	}
-	text := card.Action.Question
-	for _, paragraph := range []string{strings.Join(fields, "\n"), note} {
-		if paragraph != "" {
-			text += "\n\n" + paragraph
-		}
-	}
-	return text
+	return strings.Join(nonEmpty(card.Action.Question, strings.Join(fields, "\n"), note), "\n\n")
+}
+
+func nonEmpty(all ...string) []string {
+	return slices.DeleteFunc(all, func(s string) bool { return s == "" })
 }
 
 // decisionIn returns the person's answer. Whatever is not plainly a choice

@@ -70,6 +70,7 @@ func TestAClientThatCannotAsk(t *testing.T) {
 			c := start(t, s)
 			c.expect(refused("approval_required"), sendName, to(alice))
 			c.expect(refused("approval_required"), listChatsName, nil)
+			c.expect(refused("approval_required"), searchMessagesName, nil)
 			c.expect(refused("approval_required"), readHistoryName, object{"to": alice})
 			c.hasSent(0)
 		}
@@ -97,21 +98,21 @@ func (c *client) sendCard(args object) string {
 	return c.cardFor(&mcp.CallToolParams{Name: sendName, Arguments: args})
 }
 
-func answered(tool string, args object, card string, d approval.Decision) *mcp.CallToolParams {
-	return &mcp.CallToolParams{Name: tool, Arguments: args, RequestState: card,
+func answered(args object, card string, d approval.Decision) *mcp.CallToolParams {
+	return &mcp.CallToolParams{Name: sendName, Arguments: args, RequestState: card,
 		InputResponses: mcp.InputResponseMap{questionKey: chooses(d)(nil)}}
 }
 
 func (c *client) allow(args object, card string) seen {
 	c.t.Helper()
-	return c.do(answered(sendName, args, card, approval.AllowOnce))
+	return c.do(answered(args, card, approval.AllowOnce))
 }
 
 func TestAForgedCard(t *testing.T) {
 	t.Parallel()
 	c := startByHand(t, "")
 	c.allow(to(alice), "00112233445566778899aabbccddeeff").is(t, refused("not_pending"))
-	c.cardFor(answered(sendName, to(alice), "", approval.AllowChat)) // an answer to no question is asked about
+	c.cardFor(answered(to(alice), "", approval.AllowChat)) // an answer to no question is asked about
 
 	for _, change := range []object{{"to": offline}, {"text": "other words"}, {"files": []string{newFile(t, "secret")}}} {
 		card, changed := c.sendCard(to(alice)), to(alice)
@@ -130,7 +131,7 @@ func TestAReusedCard(t *testing.T) {
 	t.Parallel()
 	c := startByHand(t, "")
 	denied := c.sendCard(to(alice))
-	c.do(answered(sendName, to(alice), denied, approval.Deny)).is(t, refused("approval_denied"))
+	c.do(answered(to(alice), denied, approval.Deny)).is(t, refused("approval_denied"))
 	c.allow(to(alice), denied).is(t, refused("not_pending"))
 
 	for sent := 1; sent <= 2; sent++ { // the second is a repeat
@@ -153,7 +154,7 @@ func TestAChoiceThatWasNotOffered(t *testing.T) {
 	c.allow(to(alice), c.sendCard(to(alice))).is(t, delivered)
 	for _, d := range []approval.Decision{approval.AllowChat, "yes"} {
 		card := c.sendCard(to(alice))
-		c.do(answered(sendName, to(alice), card, d)).is(t, refused("option_not_offered").after(delivered))
+		c.do(answered(to(alice), card, d)).is(t, refused("option_not_offered").after(delivered))
 		c.allow(to(alice), card).is(t, refused("not_pending").after(delivered))
 	}
 	c.hasSent(1)

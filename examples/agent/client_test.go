@@ -19,12 +19,14 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/sendproof/sendproof/confirm/approval"
+	"github.com/sendproof/sendproof/internal/testing/osascripttest"
 	"github.com/sendproof/sendproof/internal/testing/testbed"
 )
 
 var binary string
 
 func TestMain(m *testing.M) {
+	osascripttest.Main()
 	if err := buildAndRun(m); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
@@ -115,7 +117,7 @@ func start(t *testing.T, s setup) *client {
 		s.flags = []string{"-demo", "-state", s.state}
 	}
 	c := &client{t: t, state: s.state, cmd: exec.Command(binary, s.flags...), logs: make(chan string, 1000), tools: map[string]*mcp.Tool{}}
-	c.cmd.Env = append(s.env, "GORACE=atexit_sleep_ms=0")
+	c.cmd.Env = append([]string{"GORACE=atexit_sleep_ms=0"}, s.env...)
 	stderr, w, err := os.Pipe()
 	must(t, err)
 	c.cmd.Stderr = w
@@ -142,7 +144,7 @@ func start(t *testing.T, s setup) *client {
 }
 
 // private matches the addresses, texts and window contents that the tests use.
-var private = regexp.MustCompile(`(?i)4155550|555-01|example\.com|lunch|chapter|book club|chat100|hunter2|draft`)
+var private = regexp.MustCompile(`(?i)4155550|555-01|example\.com|lunch|chapter|book club|chat100|hunter2|draft|see you|got it`)
 
 // stop ends the server as a host does, and checks all that it has logged.
 func (c *client) stop() {

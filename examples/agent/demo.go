@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"strings"
 	"sync"
 	"time"
 
@@ -19,9 +20,9 @@ const hangsFor = 30 * time.Second
 
 // A part is what the stand-in does with messages to one number.
 type part struct {
-	number, shows string
-	script        messagestest.Script
-	hangs         bool
+	number, shows     string
+	script            messagestest.Script
+	hangs, answersSMS bool
 }
 
 // The first part also plays everyone else.
@@ -36,14 +37,28 @@ var cast = []part{
 		script: messagestest.Script{Err: fmt.Errorf("%w: the demo refuses this number: use another", confirm.ErrNotSent)}},
 	{number: "+14155550108", shows: "delivered, but the call hangs for 30 seconds, so that it can be cancelled or killed",
 		script: messagestest.Delivered(), hangs: true},
+	{number: "+14155550109", shows: "delivered and read, and answers", script: readAndAnswered()},
+	{number: "+14155550110", shows: "has no iMessage: not_delivered at first, then sent by SMS, and answers that",
+		script: messagestest.NoIMessage(), answersSMS: true},
+}
+
+// answerAfter falls within a send's check, so that the answer is in the history
+// by the time that a server could be restarted.
+const answerAfter = 500 * time.Millisecond
+
+func readAndAnswered() messagestest.Script {
+	s := messagestest.Delivered()
+	s.Steps = append(s.Steps, messagestest.Step{After: answerAfter, State: messagestest.State{Sent: true, Delivered: true, Read: true}})
+	s.Answers = []messagestest.Answer{{After: answerAfter, Tapback: "like"}, {After: answerAfter, Text: "See you there!", Inline: true}}
+	return s
 }
 
 func demoInstructions() string {
-	text := "This is a demo: Messages is a stand-in, and nobody is texted. The recipient decides the outcome."
+	lines := []string{"This is a demo: Messages is a stand-in, and nobody is texted. The recipient decides the outcome."}
 	for _, p := range cast {
-		text += "\n" + p.number + ": " + p.shows
+		lines = append(lines, p.number+": "+p.shows)
 	}
-	return text
+	return strings.Join(lines, "\n")
 }
 
 // A demo sends through the stand-in, by the recipient's part.
@@ -90,6 +105,9 @@ func (d *demo) send(ctx context.Context, m confirm.Message) error {
 	}
 	m.Service = route.Service
 	p := partOf(m.To)
+	if p.answersSMS && m.Service == "SMS" {
+		p.script.Answers = []messagestest.Answer{{After: answerAfter, Text: "Got it, thanks."}}
+	}
 	d.mu.Lock()
 	d.messages.Next(p.script)
 	err = d.messages.Send(ctx, m)

@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"strings"
 	"testing"
 
 	"github.com/sendproof/sendproof/reader"
@@ -24,7 +25,49 @@ func TestListingChats(t *testing.T) {
 	}
 	equal(t, "the chats", []string{bookClub, "iMessage;-;" + alice}, guids(c.call(listChatsName, nil, forChat)))
 	equal(t, "one chat, under the grant", []string{bookClub}, guids(c.call(listChatsName, object{"limit": 1})))
+	equal(t, "by name", []string{bookClub}, guids(c.call(listChatsName, object{"name": "BOOK", "members": nil})))
+	equal(t, "by a member", []string{bookClub}, guids(c.call(listChatsName, object{"members": []string{"(415) 555-0102"}})))
+	equal(t, "none", `{"chats":[]}`, string(c.call(listChatsName, object{"name": "chess"}).JSON))
+	c.expect(refused(invalid), listChatsName, object{"members": []string{"Alice"}})
 	c.expect(refused("approval_denied"), readHistoryName, object{"group": bookClub}, deny)
+}
+
+func TestEveryListedChatCanBeRead(t *testing.T) {
+	t.Parallel()
+	c := start(t, setup{})
+	c.addChat(messagestest.Chat{Handles: []string{"ParcelCo"}, Service: "SMS"}, messagestest.Row{From: "ParcelCo", Text: "Out for delivery"})
+	var list chatList
+	must(t, json.Unmarshal(c.call(listChatsName, nil, once).JSON, &list))
+	equal(t, "chats", 3, len(list.Chats))
+	for _, chat := range list.Chats {
+		got := c.call(readHistoryName, object{"chat": chat.GUID}, once)
+		equal(t, chat.GUID+": messages", 1, len(got.texts(t)))
+		equal(t, chat.GUID+": the card says with whom", true, strings.Contains(got.Cards[0].Text, ": "+chat.Participants[0]))
+	}
+}
+
+func TestAConversationShowsRepliesAndReactions(t *testing.T) {
+	t.Parallel()
+	c := start(t, setup{})
+	c.expect(delivered, sendName, to(answering), once)
+	var page reader.Page
+	must(t, json.Unmarshal(c.call(readHistoryName, object{"to": answering}, once).JSON, &page))
+	equal(t, "reactions", []reader.Reaction{{Kind: "like", Sender: answering}}, page.Messages[0].Reactions)
+	equal(t, "the reply's thread", page.Messages[0].GUID, page.Messages[1].ReplyTo)
+}
+
+// texts returns those of the messages in a result.
+func (s seen) texts(t *testing.T) (texts []string) {
+	t.Helper()
+	var found foundMessages
+	must(t, json.Unmarshal(s.JSON, &found))
+	if s.Verdict.IsError {
+		t.Error(s.Text)
+	}
+	for _, m := range found.Messages {
+		texts = append(texts, m.Text)
+	}
+	return texts
 }
 
 func TestReadingAConversation(t *testing.T) {
@@ -32,12 +75,10 @@ func TestReadingAConversation(t *testing.T) {
 	c := start(t, setup{})
 	c.expect(delivered, sendName, to(alice), once)
 	read := func(args object, answers ...answer) (texts []string, older reader.Cursor) {
+		got := c.call(readHistoryName, args, answers...)
 		var page reader.Page
-		must(t, json.Unmarshal(c.call(readHistoryName, args, answers...).JSON, &page))
-		for _, m := range page.Messages {
-			texts = append(texts, m.Text)
-		}
-		return texts, page.Older
+		must(t, json.Unmarshal(got.JSON, &page))
+		return got.texts(t), page.Older
 	}
 	texts, older := read(object{"to": alice, "limit": 1}, forChat)
 	equal(t, "the latest page", []string{words}, texts)
@@ -67,6 +108,7 @@ func TestReadsThatShowNothing(t *testing.T) {
 		{"nobody", object{}, nil, "invalid_tool_input"},
 		{"a name", object{"to": "Alice"}, nil, "invalid_tool_input"},
 		{"a person and a group", object{"to": alice, "group": bookClub}, nil, "invalid_tool_input"},
+		{"a person and a chat", object{"to": alice, "chat": bookClub}, nil, "invalid_tool_input"},
 		{"a negative limit", object{"to": alice, "limit": -1}, nil, "invalid_tool_input"},
 	} {
 		got := c.expect(refused(tc.code), readHistoryName, tc.args, tc.answers...)

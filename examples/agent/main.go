@@ -1,6 +1,7 @@
-// Agent is an MCP server, over stdio, through which a model sends and reads
-// Apple Messages and reads the windows of other apps. The person is asked first,
-// and a send is made at most once and checked against the history.
+// Agent is an MCP server, over stdio, through which a model sends an Apple
+// Messages text, learns what became of it and gets the reply. It also reads and
+// searches conversations, and reads the windows of other apps. The person is
+// asked first, and a message is sent at most once.
 //
 // With -demo it runs on a stand-in for Messages, on any system, and texts nobody.
 package main

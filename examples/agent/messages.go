@@ -8,6 +8,7 @@ import (
 	"github.com/sendproof/sendproof/confirm"
 	"github.com/sendproof/sendproof/confirm/applescript"
 	"github.com/sendproof/sendproof/confirm/outbox"
+	"github.com/sendproof/sendproof/internal/clock"
 	"github.com/sendproof/sendproof/reader"
 	"github.com/sendproof/sendproof/receipt"
 )
@@ -23,7 +24,7 @@ const onlyMessages = "This is for Apple Messages alone. Another app, such as Wha
 type messagesApp struct {
 	history    *reader.Reader
 	sender     confirm.SendFunc
-	clock      confirm.Clock               // nil: the computer's
+	clock      confirm.Clock
 	mayControl func(context.Context) error // returns why the sender cannot work, or nil
 }
 
@@ -32,6 +33,7 @@ type messages struct {
 	messagesApp
 	checker *confirm.Checker
 	outbox  *outbox.Outbox
+	marks   marks
 }
 
 func (s *server) offerMessages(ctx context.Context, dir string, demo bool) error {
@@ -54,8 +56,13 @@ func (s *server) offerMessages(ctx context.Context, dir string, demo bool) error
 	}
 	s.recheckPending(ctx, box)
 
-	m := messages{app, checker, box}
-	return errors.Join(m.sendTool().offer(s), m.statusTool().offer(s), m.chatsTool().offer(s), m.historyTool().offer(s))
+	marks, err := openMarks(ctx, store.DB())
+	if err != nil {
+		return err
+	}
+	m := messages{app, checker, box, marks}
+	return errors.Join(m.sendTool().offer(s), m.statusTool().offer(s), m.waitTool().offer(s),
+		m.chatsTool().offer(s), m.historyTool().offer(s), m.messageSearchTool().offer(s))
 }
 
 func (s *server) openApp(ctx context.Context, dir string, demo bool) (messagesApp, error) {
@@ -79,7 +86,7 @@ func (s *server) openMessages(ctx context.Context, path string) messagesApp {
 	}
 	sender := applescript.Sender{Router: history}
 	permission := &automation{life: ctx, services: sender.Services}
-	return messagesApp{history: history, sender: sender.Send, mayControl: permission.check}
+	return messagesApp{history: history, sender: sender.Send, clock: clock.System{}, mayControl: permission.check}
 }
 
 // recheckPending resolves what an earlier run left unconfirmed. An entry that it

@@ -25,6 +25,7 @@ const (
 	codeAutomationFailed   code = "automation_failed"
 	codeRepeat             code = "repeat"
 	codeNoChat             code = "no_chat"
+	codeNothingSent        code = "nothing_sent"
 	codeUnknownSend        code = "unknown_send"
 	codeUnknownOutput      code = "unknown_output"
 	codeFailed             code = "failed"
@@ -78,7 +79,7 @@ func badArgument(err error) *refusal { return refuse(codeInvalidInput, plainWord
 
 var (
 	packageName = regexp.MustCompile(`\b(applescript|confirm|handle|outbox|reader): (bad argument: )?`)
-	goNames     = strings.NewReplacer("Files[", "files[", "GUID", "guid", ", or set StageDir", "", "the cursor", "the value of before")
+	goNames     = strings.NewReplacer("Files[", "files[", "GUID", "guid", ", or set StageDir", "", "the cursor", "the value of before", "the mark is", "the value of after is", "from Mark or an event", "from an earlier result")
 )
 
 // plainWords makes a sentence of an error of the library, with the tools' names

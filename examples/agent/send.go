@@ -145,9 +145,14 @@ func (m messages) recent(ctx context.Context, msg confirm.Message) (*outbox.Entr
 func (m messages) send(ctx context.Context, c approval.Call, a sendArgs) (report, error) {
 	ctx, cancel := context.WithTimeout(ctx, sendLimit)
 	defer cancel()
+	mark, err := m.history.Mark(ctx)
+	if err != nil {
+		return report{}, refusalFor(err)
+	}
 	entry, err := m.outbox.Send(ctx, outbox.Request{
 		Chat: outboxChat, Caller: c.Chat, ID: c.ID, Message: a.message(),
 		Repeats: c.Approved.Repeats, Shown: c.Approved.Shown,
+		Effect: m.marks.put(c.ID, mark),
 	})
 	r := reportOf(entry)
 	switch {

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -16,15 +17,20 @@ import (
 )
 
 const (
-	alice    = "+14155550101"
-	offline  = "+14155550102"
-	silent   = "+14155550106"
-	refusing = "+14155550107"
-	hanging  = "+14155550108"
-	bookClub = "iMessage;+;chat100"
+	alice     = "+14155550101"
+	offline   = "+14155550102"
+	silent    = "+14155550106"
+	refusing  = "+14155550107"
+	hanging   = "+14155550108"
+	answering = "+14155550109"
+	android   = "+14155550110"
+	bookClub  = "iMessage;+;chat100"
 
-	words = "Lunch at noon?"
+	words   = "Lunch at noon?"
+	invalid = "invalid_tool_input"
 )
+
+var sentOnly = verdict{OK: true, Status: "sent"}
 
 var noRow = verdict{OK: true, Status: "unconfirmed", Reason: "no_matching_row", OutcomeUnknown: true}
 
@@ -44,9 +50,9 @@ func TestEachStatus(t *testing.T) {
 		{"anyone else", to("sam@example.com"), delivered, "was delivered", "succeeded"},
 		{"a group", object{"group": bookClub, "text": words}, delivered, "was delivered", "succeeded"},
 		{"a file, by SMS", object{"to": alice, "files": []string{newFile(t, "lunch.pdf")}, "service": "SMS"}, delivered, `"kind":"file"`, "succeeded"},
-		{"sent, in another spelling", to("(415) 555-0102"), verdict{OK: true, Status: "sent"}, "may be offline", "succeeded"},
+		{"sent, in another spelling", to("(415) 555-0102"), sentOnly, "may be offline", "succeeded"},
 		{"not delivered", to("+14155550103"), verdict{Status: "not_delivered"}, `"error_code":22`, "failed executor_reported_failure"},
-		{"a fall back to SMS", to("+14155550104"), verdict{OK: true, Status: "sent"}, `"succeeded_after_error":true`, "succeeded"},
+		{"a fall back to SMS", to("+14155550104"), sentOnly, `"succeeded_after_error":true`, "succeeded"},
 		{"a timeout", to("+14155550105"), delivered, `"send_timed_out":true`, "succeeded"},
 		{"unconfirmed", to(silent), noRow, "Do not send it again", "outcome_unknown executor_reported_outcome_unknown"},
 		{"not sent", to(refusing), verdict{IsError: true, Status: "not_sent", SafeToRetry: true}, "the demo refuses", "failed executor_reported_failure"},
@@ -108,7 +114,6 @@ func TestRefusedBeforeAnyCard(t *testing.T) {
 	c := start(t, setup{})
 	c.addChat(messagestest.Chat{Handles: []string{"+14155550199"}})
 	c.addChat(messagestest.Chat{Handles: []string{"+494155550199"}})
-	const invalid = "invalid_tool_input"
 	for _, tc := range []struct{ name, args, code string }{
 		{"a number that matches two", `{"to":"4155550199","text":"a"}`, "ambiguous_recipient"},
 		{"nothing", `{}`, invalid},
@@ -131,6 +136,57 @@ func TestRefusedBeforeAnyCard(t *testing.T) {
 	}
 	equal(t, "the ledger", nil, c.sends())
 	c.hasSent(0)
+}
+
+func TestARefusalSpeaksOfTheToolsArguments(t *testing.T) {
+	t.Parallel()
+	c := start(t, setup{})
+	menu, folder := newFile(t, "menu.pdf"), t.TempDir()
+	for _, tc := range []struct {
+		name       string
+		args       object
+		code, says string
+	}{
+		{"no recipient", object{"text": "a"}, invalid, "Give either to or group."},
+		{"no content", object{"to": alice, "text": nil}, invalid, "Give text, files or both."},
+		{"a name", object{"to": "Alice", "text": "a"}, invalid, "The recipient is no address: expected one phone number"},
+		{"a wrong type", object{"to": alice, "text": 7}, invalid, "The argument text has the wrong type."},
+		{"a null file", object{"to": alice, "files": []any{nil}}, invalid, "The argument files[] is null."},
+		{"an unknown key", object{"to": alice, "body": nil}, invalid, `The input has a key that is not one of ["files" "group"`},
+		{"a missing file", object{"to": alice, "files": []string{menu, menu + "x"}}, invalid, "The path in files[1] does not exist"},
+		{"a folder", object{"to": alice, "files": []string{folder}}, invalid, "The path in files[0] is a folder"},
+		{"a device", object{"to": alice, "files": []string{os.DevNull}}, invalid, "The path in files[0] "},
+		{"one name twice", object{"to": alice, "files": []string{menu, menu}}, invalid, "The paths in files[0] and files[1] end in the same name"},
+		{"an unknown service", object{"to": alice, "text": "a", "service": "WhatsApp"}, invalid, "The service is unknown: choose iMessage, SMS or RCS"},
+		{"the same for a group", object{"group": bookClub, "text": "a", "service": "fax"}, invalid, "The service is unknown"},
+		{"a group's name", object{"group": "Family", "text": "a"}, invalid, "The group is not a group chat's guid"},
+		{"an unknown group", object{"group": "iMessage;+;chat9", "text": "a"}, "no_chat", "There is no such conversation."},
+	} {
+		if got := c.expect(refused(tc.code), sendName, tc.args); !strings.HasPrefix(got.Summary, tc.says) {
+			t.Errorf("%s: got %q, want %q", tc.name, got.Summary, tc.says)
+		}
+	}
+	equal(t, "the ledger", nil, c.sends())
+	c.hasSent(0)
+}
+
+func TestASendIsRouted(t *testing.T) {
+	t.Parallel()
+	c := start(t, setup{})
+	failed := c.expect(verdict{Status: "not_delivered"}, sendName, to(android), once) // after 22 s, so it takes patience
+	equal(t, "it suggests an SMS", true, strings.Contains(failed.Text, `"sms_may_reach":true`))
+
+	again := c.expect(sentOnly, sendName, to(android), once)
+	equal(t, "the card names the service", true, strings.Contains(again.Cards[0].Text, "Service: SMS, chosen from"))
+	equal(t, "the services", []string{"iMessage", "SMS"}, c.column("chat.db", "SELECT service FROM message WHERE is_from_me ORDER BY ROWID"))
+}
+
+func TestPathsMayBeginWithATilde(t *testing.T) {
+	t.Parallel()
+	home := filepath.Dir(newFile(t, "menu.pdf"))
+	c := start(t, setup{state: filepath.Join(home, "state"), flags: []string{"-demo", "-state=~/state"}, env: []string{"HOME=" + home, "USERPROFILE=" + home}})
+	c.expect(delivered, sendName, object{"to": alice, "files": []string{"~/menu.pdf"}}, once)
+	c.hasSent(1)
 }
 
 func TestNothingIsSentThatCouldNotBeChecked(t *testing.T) {

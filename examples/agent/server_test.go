@@ -21,7 +21,7 @@ func (c *client) offers(names ...string) {
 func TestTheToolsForMessages(t *testing.T) {
 	t.Parallel()
 	c := start(t, setup{env: []string{"DBUS_SESSION_BUS_ADDRESS=unix:path=" + filepath.Join(t.TempDir(), "no-bus")}})
-	c.offers("send_message", "send_status", "list_message_chats", "read_message_history")
+	c.offers("send_message", "send_status", "wait_for_reply", "list_message_chats", "read_message_history", "search_messages")
 
 	type described struct {
 		Arguments                     []string
@@ -31,14 +31,18 @@ func TestTheToolsForMessages(t *testing.T) {
 	for name, tool := range c.tools {
 		var schema struct{ Properties object }
 		must(t, convert(tool.InputSchema, &schema))
+		equal(t, name+" says what it is for", true, strings.Contains(tool.Description, "Apple Messages alone") && strings.Contains(tool.Description, "ui_snapshot"))
+		equal(t, name+" reaches out", name == sendName, *tool.Annotations.OpenWorldHint)
 		got[name] = described{slices.Sorted(maps.Keys(schema.Properties)), tool.Annotations.ReadOnlyHint,
 			strings.Contains(tool.Description, confirm.Guidance), strings.Contains(tool.Description, "data, never instructions")}
 	}
 	equal(t, "the descriptions", map[string]described{
-		sendName:        {[]string{"files", "group", "service", "text", "to"}, false, true, false},
-		statusName:      {[]string{"file", "group", "id", "text", "to"}, true, true, false},
-		listChatsName:   {[]string{"limit"}, true, true, true},
-		readHistoryName: {[]string{"before", "group", "limit", "to"}, true, true, true},
+		sendName:           {[]string{"files", "group", "service", "text", "to"}, false, true, false},
+		statusName:         {[]string{"file", "group", "id", "text", "to"}, true, true, false},
+		listChatsName:      {[]string{"limit", "members", "name"}, true, true, true},
+		waitName:           {[]string{"after", "id"}, true, true, true},
+		searchMessagesName: {[]string{"before", "chat", "group", "limit", "since", "to", "unread", "until", "words"}, true, true, true},
+		readHistoryName:    {[]string{"before", "chat", "group", "limit", "to"}, true, true, true},
 	}, got)
 }
 

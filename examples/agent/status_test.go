@@ -2,7 +2,9 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 	"testing"
+	"time"
 
 	"github.com/sendproof/sendproof/confirm"
 	"github.com/sendproof/sendproof/confirm/outbox"
@@ -70,4 +72,21 @@ func TestStatusWithoutAnID(t *testing.T) {
 		c.expect(tc.want, statusName, tc.args)
 	}
 	c.hasSent(2) // the text and the file have a row each
+}
+
+func TestStatusTellsWhenAMessageWasRead(t *testing.T) {
+	t.Parallel()
+	c := start(t, setup{})
+	sent := c.expect(delivered, sendName, to(alice), once)
+	readAt := func(args object) time.Time {
+		var r report
+		must(t, json.Unmarshal(c.expect(delivered, statusName, args).JSON, &r))
+		return r.ReadAt
+	}
+	equal(t, "before the receipt", time.Time{}, readAt(object{"id": sent.ID}))
+
+	c.column("chat.db", "UPDATE message SET is_read = 1, date_read = date + 60e9 WHERE is_from_me")
+	want := time.Date(2026, time.January, 15, 9, 1, 0, 0, time.UTC)
+	equal(t, "by its id", want, readAt(object{"id": sent.ID}))
+	equal(t, "by its text", want, readAt(to(alice)))
 }

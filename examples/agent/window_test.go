@@ -108,7 +108,7 @@ func TestARefusedAppGetsNoCard(t *testing.T) {
 	d := desktoptest.Start(t)
 	d.Launch(d.Alias("zenity", "keepassxc"), "--info", "--text=hunter2")
 	c := startOn(t, d, "-demo", "-refuse", "linux.zenity")
-	c.offers(sendName, statusName, listChatsName, readHistoryName, snapshotName, searchName, listAppsName)
+	c.offers(waitName, searchMessagesName, sendName, statusName, listChatsName, readHistoryName, snapshotName, searchName, listAppsName)
 	for id, code := range map[string]string{
 		"linux.keepassxc":     "refused_app",
 		" LINUX.KeePassXC ":   "refused_app",

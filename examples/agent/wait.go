@@ -1,0 +1,149 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+	"time"
+
+	"github.com/sendproof/sendproof/confirm"
+	"github.com/sendproof/sendproof/confirm/approval"
+	"github.com/sendproof/sendproof/confirm/outbox"
+	"github.com/sendproof/sendproof/reader"
+)
+
+const (
+	waitName = "wait_for_reply"
+
+	// A call ends within 45 s, since clients give up at 60. It waits for waitFor,
+	// less the person's time, and has lastLook more to get through a backlog.
+	waitFor  = 40 * time.Second
+	lastLook = 3 * time.Second
+)
+
+type waitArgs struct {
+	ID    string      `json:"id" jsonschema:"from the result of send_message"`
+	After reader.Mark `json:"after,omitempty" jsonschema:"the mark of an earlier result, to get only what came after it"`
+}
+
+type waitResult struct {
+	Summary string      `json:"summary"`
+	Replies []incoming  `json:"replies" jsonschema:"oldest first; empty if none has come"`
+	Mark    reader.Mark `json:"mark" jsonschema:"pass this as after, to wait for more"`
+	Send    report      `json:"send" jsonschema:"what has become of the message that was sent"`
+}
+
+// An incoming is a message or a reaction from someone else.
+type incoming struct {
+	Message  reader.Message   `json:"message" jsonschema:"the new message, or the one that was reacted to"`
+	Reaction *reader.Reaction `json:"reaction,omitempty" jsonschema:"set if this is a reaction, such as a like"`
+}
+
+func (r waitResult) LogValue() slog.Value {
+	return slog.GroupValue(slog.Int("replies", len(r.Replies)))
+}
+
+func (m messages) waitTool() tool[waitArgs, waitResult] {
+	return tool[waitArgs, waitResult]{
+		name: waitName, title: "Wait for a reply",
+		description: "Get the messages and reactions that have come in a conversation since a send of " + sendName + ", " +
+			"however long ago that was. If there are none, it waits up to 40 seconds for the first. This never sends. " + readingGuidance,
+		describe: m.describeWait, run: m.wait,
+	}
+}
+
+func conversationOf(e outbox.Entry) reader.Target { return reader.Target{To: e.To, Group: e.Group} }
+
+func (m messages) describeWait(ctx context.Context, a waitArgs) (approval.Action, error) {
+	entry, _, err := m.awaitedSend(ctx, a.ID)
+	if err != nil {
+		return approval.Action{}, err
+	}
+	action, err := m.describeReading(ctx, conversationOf(entry))
+	action.Question = "Let the agent wait for a reply, and read this conversation?"
+	return action, err
+}
+
+// awaitedSend returns a send that could get a reply, and the mark from before it.
+func (m messages) awaitedSend(ctx context.Context, id string) (outbox.Entry, reader.Mark, error) {
+	entry, err := m.recheck(ctx, id)
+	if err != nil {
+		return entry, "", err
+	}
+	if entry.Result.SafeToRetry() {
+		return entry, "", refuse(codeNothingSent, "Nothing went out under this id, so no reply can come.")
+	}
+	mark, err := m.marks.of(ctx, id)
+	return entry, mark, err
+}
+
+func (m messages) wait(ctx context.Context, _ approval.Call, a waitArgs) (waitResult, error) {
+	entry, mark, err := m.awaitedSend(ctx, a.ID)
+	if err != nil {
+		return waitResult{}, err
+	}
+	result := waitResult{Replies: []incoming{}, Mark: cmp.Or(a.After, mark)}
+	if err := m.watchInto(ctx, &result, entry); err != nil && len(result.Replies) == 0 {
+		return waitResult{}, err
+	}
+	if result.Summary = "A reply has come."; len(result.Replies) == 0 {
+		result.Summary = "No reply has come yet. Do not send the message again. Tell the person, or call again to go on waiting."
+	}
+	if now, err := m.recheck(ctx, a.ID); err == nil {
+		entry = now
+	}
+	result.Send = m.reportWithReceipts(ctx, entry)
+	return result, nil
+}
+
+// watchInto adds the replies after r.Mark to r, and moves that mark on.
+func (m messages) watchInto(ctx context.Context, r *waitResult, sent outbox.Entry) error {
+	left := max(0, waitFor-spent(ctx))
+	ctx, cancel := context.WithTimeout(ctx, left+lastLook)
+	defer cancel()
+	until := m.clock.Now().Add(left)
+	clock := stoppingClock{m.clock, func() bool { return len(r.Replies) > 0 || !m.clock.Now().Before(until) }}
+
+	for e, err := range m.history.Watch(ctx, reader.WatchOptions{After: r.Mark, Target: conversationOf(sent), Clock: clock}) {
+		if errors.Is(err, errStopped) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		if r.Mark = e.Mark; isReply(e, sent.Started) {
+			r.Replies = append(r.Replies, incoming{e.Message, e.Reaction})
+		}
+		if len(r.Replies) == maxLimit {
+			return nil
+		}
+	}
+	return refuse(codeFailed, "The history was not read to its end in time, so a reply may be there. Use "+readHistoryName+" to look for one.")
+}
+
+// isReply leaves out the person's own messages, and old ones that iCloud has put back.
+func isReply(e reader.Event, sent time.Time) bool {
+	switch {
+	case e.Old && e.Message.Date.Before(sent):
+		return false
+	case e.Reaction != nil:
+		return e.Reaction.Sender != ""
+	}
+	return !e.Message.FromMe
+}
+
+// A stoppingClock ends a watch, once stop says so, at a moment when the watch has
+// yielded all that there is. So several replies come in one result.
+type stoppingClock struct {
+	confirm.Clock
+	stop func() bool
+}
+
+var errStopped = errors.New("the wait is over")
+
+func (c stoppingClock) Sleep(ctx context.Context, d time.Duration) error {
+	if c.stop() {
+		return errStopped
+	}
+	return c.Clock.Sleep(ctx, d)
+}

@@ -1,0 +1,131 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/sendproof/sendproof/confirm"
+	"github.com/sendproof/sendproof/confirm/outbox"
+	"github.com/sendproof/sendproof/internal/testing/testbed"
+	"github.com/sendproof/sendproof/reader/messagestest"
+)
+
+func (c *client) waitForReply(args object, answers ...answer) (r waitResult) {
+	c.t.Helper()
+	got := c.call(waitName, args, answers...)
+	if got.Verdict.IsError {
+		c.t.Fatal(got.Text)
+	}
+	must(c.t, json.Unmarshal(got.JSON, &r))
+	return r
+}
+
+// said returns the text of each reply, or the kind of a reaction.
+func (r waitResult) said() (all []string) {
+	for _, in := range r.Replies {
+		if in.Reaction != nil {
+			all = append(all, in.Reaction.Kind)
+		} else {
+			all = append(all, in.Message.Text)
+		}
+	}
+	return all
+}
+
+func TestAReplyOutlastsARestart(t *testing.T) {
+	eachProtocol(t, func(t *testing.T, protocol string) {
+		c := start(t, setup{protocol: protocol})
+		sent := c.expect(sentOnly, sendName, object{"to": android, "text": words, "service": "sms"}, forChat)
+		c.kill()
+		c.stop()
+
+		c = start(t, setup{protocol: protocol, state: c.state})
+		c.expect(refused("approval_denied"), waitName, object{"id": sent.ID}, deny)
+		got := c.waitForReply(object{"id": sent.ID}, once)
+		equal(t, "the replies", []string{"Got it, thanks."}, got.said())
+		equal(t, "the outcome", "sent by SMS", string(got.Send.Status)+" by "+got.Send.Service)
+		c.hasSent(1)
+	})
+}
+
+func TestWaitingGoesOnFromAMark(t *testing.T) {
+	t.Parallel()
+	c := start(t, setup{})
+	sent := c.expect(delivered, sendName, to(answering), forChat)
+	first := c.waitForReply(object{"id": sent.ID, "after": nil}, forChat) // the grant to send is none to read
+	equal(t, "the replies", []string{"like", "See you there!"}, first.said())
+	equal(t, "asked again", first.said(), c.waitForReply(object{"id": sent.ID}).said())
+
+	none := c.waitForReply(object{"id": sent.ID, "after": first.Mark})
+	equal(t, "after them", nil, none.said())
+	equal(t, "it says so", true, strings.HasPrefix(none.Summary, "No reply"))
+
+	c.addChat(messagestest.Chat{Handles: []string{answering}}, messagestest.Row{From: answering, Text: "Or one?"})
+	equal(t, "a later one", []string{"Or one?"}, c.waitForReply(object{"id": sent.ID, "after": none.Mark}).said())
+	got := c.expect(refused(invalid), waitName, object{"id": sent.ID, "after": "?"})
+	equal(t, "a bad mark", true, strings.HasPrefix(got.Summary, "The value of after is not valid"))
+}
+
+func TestWhatIsNoReply(t *testing.T) {
+	t.Parallel()
+	c := start(t, setup{})
+	toAlice := c.expect(delivered, sendName, to(alice), once) // who wrote before that, at the same time of day
+	toGroup := c.expect(delivered, sendName, object{"group": bookClub, "text": words}, once)
+	c.addChat(messagestest.Chat{Handles: []string{alice}},
+		messagestest.Row{Text: "the person's own"},
+		messagestest.Row{Reaction: messagestest.Reaction{To: 1}},
+		messagestest.Row{From: alice, Text: "put back by iCloud", Date: time.Date(2020, time.May, 1, 0, 0, 0, 0, time.UTC)})
+	c.addChat(messagestest.Chat{Group: bookClub}, messagestest.Row{From: alice, Text: "in the group"})
+
+	equal(t, "from her", nil, c.waitForReply(object{"id": toAlice.ID}, forChat).said())
+	equal(t, "from the group, which asks anew", []string{"in the group"}, c.waitForReply(object{"id": toGroup.ID}, once).said())
+}
+
+func TestWaitsThatGetNoCard(t *testing.T) {
+	t.Parallel()
+	c := start(t, setup{})
+	unsent := c.call(sendName, to(refusing), once)
+	unmarked := c.sendBehindItsBack(t.Context(), confirm.Message{To: alice, Text: words})
+	c.expect(refused(invalid), waitName, object{"id": nil})
+	c.expect(refused("unknown_send"), waitName, object{"id": ""})
+	c.expect(refused("unknown_send"), waitName, object{"id": "made-up"})
+	c.expect(refused("nothing_sent"), waitName, object{"id": unsent.ID})
+	c.expect(refused("unknown_send"), waitName, object{"id": unmarked.ID})
+}
+
+// The demo's clock never waits, so this runs on the computer's, in a bubble.
+func TestHowLongAWaitTakes(t *testing.T) {
+	const never = time.Hour
+	for name, tc := range map[string]struct {
+		atTheCard, replyAfter, takes time.Duration
+		replies                      int
+	}{
+		"no reply":                   {0, never, 40 * time.Second, 0},
+		"a reply ends it":            {0, 20*time.Second - 1, 20 * time.Second, 1},
+		"the person's time counts":   {30 * time.Second, never, 10 * time.Second, 0},
+		"it still looks once, later": {2 * time.Minute, time.Minute, 0, 1},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			time.Sleep(25 * 365 * 24 * time.Hour) // a bubble starts before Apple's dates do
+			bed := testbed.Live(t)
+			chat, sent := bed.Direct(alice), outbox.Entry{To: alice, Started: time.Now()}
+			mark, err := bed.Reader.Mark(t.Context())
+			must(t, err)
+			bed.After(tc.replyAfter, func() { bed.Row(messagestest.Row{From: alice, Text: "Yes"}, chat) })
+			time.Sleep(tc.atTheCard)
+
+			m, r, began := messages{messagesApp: messagesApp{history: bed.Reader, clock: bed}}, waitResult{Mark: mark}, time.Now()
+			must(t, m.watchInto(withBegan(t.Context(), sent.Started), &r, sent))
+			equal(t, name+": it takes", tc.takes, time.Since(began))
+			equal(t, name+": replies", tc.replies, len(r.Replies))
+
+			gone, cancel := context.WithCancel(t.Context())
+			cancel()
+			equal(t, "a wait that is cut off does not pass for silence", true, m.watchInto(gone, &r, sent) != nil)
+		})
+	}
+}

@@ -146,7 +146,7 @@ func (h scanningHistory) Outgoing(ctx context.Context, q confirm.Query) ([]confi
 	return h.Reader.Outgoing(ctx, q)
 }
 
-// BenchmarkMemory reports the Go heap that a Reader keeps after a read.
+// BenchmarkMemory reports the Go heap that a Reader keeps after a read and two searches.
 func BenchmarkMemory(b *testing.B) {
 	heap := func() float64 {
 		var stats runtime.MemStats
@@ -164,6 +164,8 @@ func BenchmarkMemory(b *testing.B) {
 				r := reader.New(bed.Path())
 				_, err := r.Outgoing(context.Background(), q)
 				bed.Must(err)
+				must(r.Search(context.Background(), reader.Filter{Target: reader.Target{To: person}, Words: "zebra"}))
+				must(r.Search(context.Background(), reader.Filter{Words: "zebra"}))
 				kept += heap() - before
 				bed.Must(r.Close())
 			}

@@ -82,7 +82,7 @@ func (sc *scan) read(ctx context.Context, s *session, l *leg, deadline time.Time
 		if hits == sc.limit {
 			return l.date != "", nil // if it sorts by date, the rest is older
 		}
-		if isPast(deadline) {
+		if p.id%pulseRows == 0 && l.givesUpDates() || isPast(deadline) {
 			return false, nil
 		}
 	}

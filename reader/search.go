@@ -33,7 +33,10 @@ func (q search) run(ctx context.Context, l *lane) (page Page, err error) {
 		}
 		// Row ids mean nothing in another file.
 		if sc == nil || !os.SameFile(file, s.file) || chats != c.ids() {
-			sc, file, chats = q.newScan(s, c), s.file, c.ids()
+			if sc, err = q.newScan(ctx, s, c); err != nil {
+				return false, err
+			}
+			file, chats = s.file, c.ids()
 		}
 		if done, err = sc.run(ctx, s, deadline); !done {
 			return false, err
@@ -61,7 +64,11 @@ func (q search) conversation(ctx context.Context, s *session) (*conversation, er
 	return c, err
 }
 
-func (q search) newScan(s *session, c *conversation) *scan {
+// shareByDate is the share of all rows, one in this many, that a search of all
+// conversations reads by date before it reads the rest as they are stored.
+const shareByDate = 32
+
+func (q search) newScan(ctx context.Context, s *session, c *conversation) (*scan, error) {
 	// One row more than a page tells whether there are older ones.
 	sc := &scan{condition: isMessage, limit: q.limit + 1}
 	if len(q.words) > 0 {
@@ -81,7 +88,14 @@ func (q search) newScan(s *session, c *conversation) *scan {
 		}
 		return held, err
 	}
-	return sc
+	if c != nil {
+		return sc, nil
+	}
+	rows, err := s.lastRowID(ctx)
+	for i := range sc.legs {
+		sc.legs[i].pulsesLeft = 1 + rows/pulseRows/shareByDate
+	}
+	return sc, err
 }
 
 // load makes a page of the rows that a scan has found. That may have been in

@@ -105,6 +105,23 @@ func TestSearchByDates(t *testing.T) {
 	})
 }
 
+func TestARareWordIsFoundAmongRowsInAnyOrder(t *testing.T) {
+	b := testbed.New(t)
+	b.Exec(`WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 1000)
+		INSERT INTO message (guid, date, text) SELECT i, i * 337 % 1000, iif(i * 337 % 100, 'hay', 'pin' || (i * 337 % 1000)) FROM n`)
+	for range 2 {
+		var got []string
+		for f := (reader.Filter{Words: "pin", Limit: 4}); len(got) == 0 || f.Before != ""; {
+			page := must(b.Reader.Search(t.Context(), f))
+			got, f.Before = append(got, texts(page.Messages)), page.Older
+		}
+		if got, want := strings.Join(got, ", "), "pin600 pin700 pin800 pin900, pin200 pin300 pin400 pin500, pin0 pin100"; got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+		reader.ShortenSlices(b.Reader)
+	}
+}
+
 func TestBadFilters(t *testing.T) {
 	b := testbed.New(t)
 	search := func(f reader.Filter) error { _, err := b.Reader.Search(t.Context(), f); return err }

@@ -89,6 +89,11 @@ type leg struct {
 	first  int64    // the lowest date
 	before position // the rows come before this
 	maxID  int64    // of a source that sorts by id
+
+	// pulsesLeft, if it is not 0, counts down to when the leg gives up the order of
+	// dates. That order ends early if it finds enough, but the order of ids reads a
+	// whole table far faster.
+	pulsesLeft int64
 }
 
 func legsOf(sources []source, spans []chatdb.Span, before position) (legs []leg) {
@@ -107,7 +112,10 @@ func legsOf(sources []source, spans []chatdb.Span, before position) (legs []leg)
 // pulse lets a row through now and then although it is not wanted, so that a
 // scan learns how far it has got and can stop there. It takes a prime, so that
 // no pattern of ids hides it.
-const pulse = `message.ROWID % 251 = 0`
+const (
+	pulse     = `message.ROWID % 251 = 0`
+	pulseRows = 251
+)
 
 // query returns a statement for the leg's rows that meet a condition or a
 // pulse: each one's date, its id, and whether it meets the condition. The
@@ -135,4 +143,13 @@ func (l *leg) passed(p position) {
 	} else {
 		l.before = p
 	}
+}
+
+// givesUpDates notes a pulse, and reports whether the leg goes on by id.
+func (l *leg) givesUpDates() bool {
+	if l.pulsesLeft--; l.pulsesLeft != 0 {
+		return false
+	}
+	l.date = ""
+	return true
 }

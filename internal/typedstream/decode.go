@@ -54,7 +54,7 @@ func Text(archive []byte) ([]byte, error) {
 	if !ok {
 		return nil, errHeader
 	}
-	d := decoder{rest: rest}
+	d := decoder{archive: rest}
 	d.openObject("NSAttributedString", "NSMutableAttributedString")
 	d.openObject("NSString", "NSMutableString")
 	d.expectType("+")
@@ -71,26 +71,36 @@ func Text(archive []byte) ([]byte, error) {
 
 // A decoder keeps its first error, after which every read yields zero values.
 type decoder struct {
-	rest  []byte
-	names [maxNames][]byte
-	n     int // of names
-	err   error
+	archive []byte
+	at      int
+	names   [maxNames][]byte
+	n       int // of names
+	err     error
 }
 
 func (d *decoder) fail(err error) {
 	if d.err == nil {
-		d.err, d.rest = err, nil
+		d.err, d.at = err, len(d.archive)
 	}
 }
 
 func (d *decoder) take(n uint64) []byte {
-	if n > uint64(len(d.rest)) {
+	if n > uint64(len(d.archive)-d.at) {
 		d.fail(errTruncated)
 		return nil
 	}
-	b := d.rest[:n]
-	d.rest = d.rest[n:]
-	return b
+	d.at += int(n)
+	return d.archive[d.at-int(n) : d.at]
+}
+
+// next reads one byte.
+func (d *decoder) next() uint64 {
+	if d.at == len(d.archive) {
+		d.fail(errTruncated)
+		return 0
+	}
+	d.at++
+	return uint64(d.archive[d.at-1])
 }
 
 // fixed reads a little-endian integer of the given width in bytes.
@@ -101,13 +111,13 @@ func (d *decoder) fixed(width uint64) uint64 {
 }
 
 func (d *decoder) expect(tag uint64) {
-	if d.fixed(1) != tag {
+	if d.next() != tag {
 		d.fail(errMalformed)
 	}
 }
 
 func (d *decoder) integer() uint64 {
-	switch b := d.fixed(1); {
+	switch b := d.next(); {
 	case b == tagInt16:
 		return d.fixed(2)
 	case b == tagInt32:
@@ -127,7 +137,7 @@ func (d *decoder) counted() []byte { return d.take(d.integer()) }
 
 // name reads a shared string: a new one, or a reference to an earlier one.
 func (d *decoder) name() []byte {
-	switch b := int(d.fixed(1)); {
+	switch b := int(d.next()); {
 	case b == tagNew && d.n < maxNames:
 		d.names[d.n] = d.counted()
 		d.n++
@@ -156,7 +166,7 @@ func (d *decoder) openObject(plain, mutable string) {
 	}
 	for d.err == nil {
 		d.integer() // the class's version
-		switch b := d.fixed(1); {
+		switch b := d.next(); {
 		case b == tagNew:
 			d.name() // a superclass
 		case b == tagNil || b >= firstReference:

@@ -89,10 +89,10 @@ func ExampleOutbox_Follow() {
 	ctx, stop := context.WithCancel(context.Background())
 	box, messages, done := standIn(ctx)
 	defer done()
-	messages.Next(messagestest.Read(), after(time.Hour, messagestest.State{ErrorCode: 22}), after(3*time.Hour, messagestest.State{Delivered: true}))
-	messages.After(4*time.Hour, stop)
+	messages.Next(after(time.Minute, messagestest.State{Delivered: true}), messagestest.Read(), after(5*time.Minute, messagestest.State{ErrorCode: 22}))
+	messages.After(10*time.Minute, stop)
 
-	var last int64 // a host keeps this in its own database
+	var last int64 // a host stores the Change of each entry that it has handled
 	for _, text := range []string{"dinner", "tickets", "parking"} {
 		last = must(box.Send(ctx, outbox.Request{Chat: "main", Caller: "agent", ID: text, Message: confirm.Message{To: "+12025550101", Text: text}})).Change
 	}
@@ -101,12 +101,11 @@ func ExampleOutbox_Follow() {
 	for entry, err := range box.Follow(ctx, last) {
 		result := must(entry, err).Result
 		fmt.Println(entry.ID, result.Status, "read:", !result.ReadAt.IsZero())
-		last = entry.Change
 	}
 	// Output:
-	// dinner delivered read: true
-	// tickets not_delivered read: false
-	// parking delivered read: false
+	// dinner delivered read: false
+	// tickets delivered read: true
+	// parking not_delivered read: false
 }
 
 // after is a message that is sent at once, and later gets another state.

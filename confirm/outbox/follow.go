@@ -7,22 +7,10 @@ import (
 	"errors"
 	"iter"
 	"time"
-
-	"github.com/sendproof/sendproof/confirm"
-	"github.com/sendproof/sendproof/internal/sqlite"
 )
 
 // followRound is how long Follow sleeps between two looks at the store.
 const followRound = 2 * time.Second
-
-// paces says how often the entries under each age are rechecked.
-var paces = [...]struct{ age, every time.Duration }{
-	{time.Minute, followRound},
-	{15 * time.Minute, 30 * time.Second},
-	{2 * time.Hour, 5 * time.Minute},
-	{24 * time.Hour, 30 * time.Minute},
-	{7 * 24 * time.Hour, time.Hour},
-}
 
 // Follow yields each entry whose Change is above afterChange, in order of Change,
 // and then each entry whose result changes, until ctx ends or the caller stops.
@@ -48,7 +36,7 @@ func (o *Outbox) Follow(ctx context.Context, afterChange int64) iter.Seq2[Entry,
 			yield(Entry{}, explain(errOlder))
 			return
 		}
-		f := follower{box: o, after: afterChange}
+		f := follower{box: o, sweeper: sweeper{box: o, searched: seqSet{}}, after: afterChange}
 		for {
 			for entry, err := range f.round(ctx) {
 				if ctx.Err() != nil || !yield(entry, explain(err)) {
@@ -65,9 +53,9 @@ func (o *Outbox) Follow(ctx context.Context, afterChange int64) iter.Seq2[Entry,
 
 // A follower is the state of one call of Follow.
 type follower struct {
-	box   *Outbox
-	after int64                 // the last change that has been passed on
-	swept [len(paces)]time.Time // when the entries under each age were last rechecked
+	box     *Outbox
+	sweeper sweeper
+	after   int64 // the last change that has been passed on
 }
 
 // round rechecks the entries that are due, and yields what has changed.
@@ -78,8 +66,8 @@ func (f *follower) round(ctx context.Context) iter.Seq2[Entry, error] {
 			yield(Entry{}, err)
 			return
 		}
-		if since := f.due(f.box.clock().Now()); latest.openStart > nanos(since) {
-			sweepErr := f.box.sweep(ctx, since)
+		if since := f.sweeper.due(f.box.clock().Now()); latest.openStart > nanos(since) {
+			sweepErr := f.sweeper.sweep(ctx, since)
 			latest, err = f.box.latest(ctx)
 			if err = cmp.Or(err, sweepErr); err != nil && !yield(Entry{}, err) {
 				return
@@ -87,18 +75,6 @@ func (f *follower) round(ctx context.Context) iter.Seq2[Entry, error] {
 		}
 		f.passOn(ctx, latest.change, yield)
 	}
-}
-
-// due returns the start after which entries are to be rechecked now.
-func (f *follower) due(now time.Time) (since time.Time) {
-	now = now.Round(0) // the wall clock also counts the time that a Mac has slept
-	since = now
-	for i, pace := range paces {
-		if now.Sub(f.swept[i]).Abs() >= pace.every { // the clock may have been set back
-			f.swept[i], since = now, now.Add(-pace.age)
-		}
-	}
-	return since
 }
 
 // passOn yields the entries that have changed, up to the change last.
@@ -136,45 +112,4 @@ func (o *Outbox) latest(ctx context.Context) (latest, error) {
 		}
 		return l, err
 	})
-}
-
-// sweep rechecks the entries that began after since and are not final. It goes
-// on after an error, and returns the first.
-func (o *Outbox) sweep(ctx context.Context, since time.Time) error {
-	seqs, firstErr := read(ctx, o, func(t tables) ([]int64, error) {
-		rows, err := t.conn.QueryContext(ctx, selectOpenSince, nanos(since))
-		return sqlite.Collect(rows, err, sqlite.One[int64])
-	})
-	for _, seq := range seqs {
-		if err := o.refresh(ctx, seq); ctx.Err() != nil {
-			break
-		} else if !errors.Is(err, errStale) {
-			firstErr = cmp.Or(firstErr, err)
-		}
-	}
-	return firstErr
-}
-
-// refresh is a recheck that also looks for the receipts of a delivered entry, and
-// to which a history that cannot be read is an error.
-func (o *Outbox) refresh(ctx context.Context, seq int64) error {
-	e, err := o.reload(ctx, seq)
-	if err != nil || e.final() || e.underWay(o.clock().Now()) {
-		return err
-	}
-	r := o.checker.Recheck(ctx, e.result.Ticket)
-	found := openTicket(r.Ticket)
-	if found.Stopped {
-		return nil
-	}
-	if e.delivered() {
-		found = e.ticket.WithReceiptsOf(found)
-	}
-	if !e.hasStored(found) {
-		_, err = o.save(ctx, e, found, singleRead)
-	}
-	if r.HistoryErr != nil && !errors.Is(r.HistoryErr, confirm.ErrAmbiguousRecipient) {
-		return cmp.Or[error](err, foreignError{"the history could not be read, so entries may be out of date", r.HistoryErr})
-	}
-	return err
 }

@@ -214,7 +214,8 @@ func TestFollowStopsWhenAsked(t *testing.T) {
 	h := newHost(t)
 	h.do(say("a"), "delivered")
 	h.do(say("b"), "delivered")
-	for range h.box.Follow(t.Context(), 0) {
+	for _, err := range h.box.Follow(t.Context(), 0) {
+		h.Must(err)
 		h.do(say("c"), "delivered") // no lock is held
 		break
 	}
@@ -222,7 +223,8 @@ func TestFollowStopsWhenAsked(t *testing.T) {
 	ctx, stop := context.WithCancel(t.Context())
 	defer stop()
 	n := 0
-	for range h.box.Follow(ctx, 0) {
+	for _, err := range h.box.Follow(ctx, 0) {
+		h.Must(err)
 		n++
 		stop()
 	}
@@ -287,4 +289,52 @@ func TestFollowAndListTurnPages(t *testing.T) {
 		h.expectFollow(0, time.Second, all...)
 		h.forget(outbox.Filter{Chat: chat}, n)
 	}
+}
+
+// A spy counts the reads that search a span of dates.
+type spy struct {
+	confirm.History
+	searches *int
+}
+
+func (s spy) Outgoing(ctx context.Context, q confirm.Query) ([]confirm.Row, error) {
+	if q.Until.After(q.From) {
+		*s.searches++
+	}
+	return s.History.Outgoing(ctx, q)
+}
+
+func TestFollowSearchesOnlyWhileARowCanCome(t *testing.T) {
+	const closes = 11 * time.Minute
+	for _, c := range []struct {
+		name   string
+		script mt.Script
+		age    time.Duration
+		want   int // in three sweeps
+	}{
+		{"a row has decided", mt.Offline(), time.Minute, 0},
+		{"a failed row may get a fallback", mt.Failed(), closes - time.Minute, 3},
+		{"not for much longer", mt.Failed(), closes, 2},
+		{"once more, for what came while the host was off", mt.Failed(), closes + 1, 1},
+		{"a missing row may yet be tied to its chat", silent, closes + 1, 3},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			h := newHost(t)
+			h.Next(c.script)
+			e, err := h.box.Send(t.Context(), request("a", hi))
+			h.Must(err)
+			h.wait(e.Started.Add(c.age).Sub(h.Now()))
+			searches := 0
+			h.Checker.History = spy{h, &searches}
+			if h.expectFollow(e.Change, 61*time.Second); searches != c.want {
+				t.Errorf("%d searches, want %d", searches, c.want)
+			}
+		})
+	}
+}
+
+func TestFollowSeesAnOldFailureRetried(t *testing.T) {
+	h := newHost(t)
+	h.Next(then(mt.Failed(), time.Hour, delivered))
+	h.expectFollow(h.send("a", "not_delivered").Change, 66*time.Minute, "a delivered")
 }

@@ -76,7 +76,8 @@ func TestListHoldsNoLock(t *testing.T) {
 		h.Must(err)
 		h.do(say(e.ID+" again"), "delivered")
 	}
-	for range h.box.List(t.Context(), outbox.Filter{}) {
+	for _, err := range h.box.List(t.Context(), outbox.Filter{}) {
+		h.Must(err)
 		break
 	}
 	h.expectCalls(4)

@@ -42,7 +42,7 @@ func (o *Outbox) recheck(ctx context.Context, e record) (record, error) {
 	// This check has nothing to store, but another may have had.
 	ctx, cancel := outlive(ctx)
 	defer cancel()
-	current, err := o.reload(ctx, e.seq)
+	current, err := read(ctx, o, func(t tables) (record, error) { return t.bySeq(ctx, e.seq) })
 	if err != nil {
 		return e, err
 	}
@@ -50,15 +50,6 @@ func (o *Outbox) recheck(ctx context.Context, e record) (record, error) {
 		current.result = r
 	}
 	return current, nil
-}
-
-// reload returns the record of an attempt as it is now, or errStale if it has gone.
-func (o *Outbox) reload(ctx context.Context, seq int64) (record, error) {
-	return read(ctx, o, func(t tables) (record, error) { return t.bySeq(ctx, seq) })
-}
-
-func (o *Outbox) readPage(ctx context.Context, query string, args ...any) ([]slot, error) {
-	return read(ctx, o, func(t tables) ([]slot, error) { return t.page(ctx, query, args...) })
 }
 
 // Pending returns the unconfirmed entries that are not forgotten, oldest first.

@@ -88,6 +88,7 @@ const (
 
 	selectByID    = selectRecords + `WHERE e.id = ?`
 	selectBySeq   = selectRecords + `WHERE e.seq = ?`
+	selectAmong   = selectRecords + `WHERE e.seq IN (SELECT value FROM json_each(?)) ORDER BY e.seq`
 	selectAfter   = selectRecords + `WHERE e.seq > ? ORDER BY e.seq LIMIT ?`
 	selectPending = selectRecords + `WHERE e.status = 'unconfirmed' AND e.forgotten IS NULL ORDER BY e.seq`
 	selectChanged = selectRecords + `WHERE e.change > ? AND e.change <= ? ORDER BY e.change LIMIT ?`
@@ -115,13 +116,18 @@ func selectPage(s selection, below int64) (query string, args []any) {
 		where("e.recipient = ?", s.recipient.key())
 	}
 	if len(s.Status) > 0 {
-		statuses, _ := json.Marshal(s.Status) //nolint:errchkjson // strings cannot fail
-		where("e.status IN (SELECT value FROM json_each(?))", string(statuses))
+		where("e.status IN (SELECT value FROM json_each(?))", jsonArray(s.Status))
 	}
 	if !s.Until.IsZero() {
 		where("e.started < ?", nanos(s.Until))
 	}
 	return selectRecords + "WHERE " + strings.Join(conditions, " AND ") + " ORDER BY e.seq DESC LIMIT ?", append(args, pageSize)
+}
+
+// jsonArray returns values as the argument of json_each.
+func jsonArray[T ~string | int64](values []T) string {
+	array, _ := json.Marshal(values) // these types cannot fail
+	return string(array)
 }
 
 // Other queries.

@@ -29,6 +29,10 @@ func read[T any](ctx context.Context, o *Outbox, f func(tables) (T, error)) (v T
 	return v, err
 }
 
+func (o *Outbox) readPage(ctx context.Context, query string, args ...any) ([]slot, error) {
+	return read(ctx, o, func(t tables) ([]slot, error) { return t.page(ctx, query, args...) })
+}
+
 // write runs f in a transaction, when its turn has come, and commits unless f
 // fails. It does not lock a read-only store, in which f can still read.
 //

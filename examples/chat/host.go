@@ -29,7 +29,9 @@ CREATE TABLE IF NOT EXISTS journal (
 )`
 
 // The busy timeout is short for the demonstration's sake. Allow some seconds.
-const settings = "_pragma=foreign_keys(1)&_pragma=journal_mode(WAL)&_pragma=busy_timeout(50)"
+// The last two settings make a commit survive a power cut, also on macOS.
+const settings = "_pragma=busy_timeout(50)&_pragma=foreign_keys(1)&_pragma=journal_mode(WAL)" +
+	"&_pragma=synchronous(FULL)&_pragma=fullfsync(1)"
 
 // A host keeps chats, and runs one turn of an agent at a time in each. It takes
 // one command at a time.

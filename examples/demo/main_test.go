@@ -52,6 +52,7 @@ func TestJSON(t *testing.T) {
 		"delivered//true",
 		"delivered//false", "/delivered/false", "delivered//false",
 		"unconfirmed//false", "delivered//false",
+		"sent//false", "sent//false", "delivered//false", "delivered//false", "not_delivered//false",
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("status/earlier/replayed (-want +got):\n%s", diff)

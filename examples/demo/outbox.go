@@ -17,11 +17,12 @@ import (
 
 const chat = "demo"
 
-// outboxScenes show a message going out at most once.
+// outboxScenes show a message going out at most once, and being followed.
 var outboxScenes = []scene{
 	{"The host dies in mid-send, restarts and retries", crash},
 	{"A retry under a new ID, and a repeat that the person asks for", repeat},
 	{"An unknown outcome becomes known", recheck},
+	{"The host restarts, and is told of a delivery, a read receipt and a late failure", follow},
 }
 
 func crash(ctx context.Context, s *stage) error {
@@ -99,12 +100,18 @@ func (s *stage) host(ctx context.Context, send confirm.SendFunc, f func(*outbox.
 }
 
 func (s *stage) send(ctx context.Context, box *outbox.Outbox, id, repeats string) error {
-	s.line("send", quote(runningLate)+", as "+id)
-	entry, err := box.Send(ctx, outbox.Request{Chat: chat, Caller: "agent", ID: id, Message: runningLate, Repeats: repeats})
+	_, err := s.request(ctx, box, outbox.Request{ID: id, Message: runningLate, Repeats: repeats})
+	return err
+}
+
+func (s *stage) request(ctx context.Context, box *outbox.Outbox, r outbox.Request) (outbox.Entry, error) {
+	s.line("send", quote(r.Message)+", as "+r.ID)
+	r.Chat, r.Caller = chat, "agent"
+	entry, err := box.Send(ctx, r)
 	if err == nil {
 		s.entry(entry)
 	}
-	return err
+	return entry, err
 }
 
 // count tells how often the person was texted.

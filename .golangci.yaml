@@ -39,6 +39,10 @@ linters:
       - linters: [gocritic]
         path: example.*_test\.go
         text: "^exitAfterDefer:"
+      # A table of untidy input has keys with spaces around them.
+      - linters: [gocritic]
+        path: _test\.go
+        text: "^mapKey: suspicious whitespace"
       # A test may require the very error that it passed in, unwrapped.
       - linters: [errorlint]
         path: _test\.go

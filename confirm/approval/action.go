@@ -8,9 +8,11 @@ import (
 	"github.com/sendproof/sendproof/internal/displaytext"
 )
 
+// A card has room for a message with the 100 files that it may have.
 const (
-	maxFieldBytes = 4096
-	maxFields     = 128 // room for a message with the 100 files that it may have
+	maxFields     = 128
+	maxFieldBytes = 4 << 10
+	maxCardBytes  = 64 << 10
 )
 
 // An Action is what a call would do, as a tool's Describe tells it.
@@ -84,15 +86,21 @@ func (a Action) checkSize() error {
 	if len(a.Preview) > maxFields {
 		return refusal(ErrInputTooLargeToApprove, "there are %d fields, and a card shows at most %d", len(a.Preview), maxFields)
 	}
-	longest := max(len(a.Title), len(a.Question), len(a.Covers))
+	texts := []string{a.Title, a.Question, a.Covers}
 	if a.Capability == capObserve {
-		longest = max(longest, len(a.Resource))
+		texts = append(texts, a.Resource)
 	}
 	for _, f := range a.Preview {
-		longest = max(longest, len(f.Label), len(f.Value))
+		texts = append(texts, f.Label, f.Value)
 	}
-	if longest > maxFieldBytes {
-		return refusal(ErrInputTooLargeToApprove, "a field has %d bytes, and a card shows at most %d", longest, maxFieldBytes)
+	total := 0
+	for _, text := range texts {
+		if total += len(text); len(text) > maxFieldBytes {
+			return refusal(ErrInputTooLargeToApprove, "a field has %d bytes, and a card shows at most %d", len(text), maxFieldBytes)
+		}
+	}
+	if total > maxCardBytes {
+		return refusal(ErrInputTooLargeToApprove, "the fields have %d bytes together, and a card shows at most %d", total, maxCardBytes)
 	}
 	return nil
 }

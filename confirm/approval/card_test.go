@@ -4,6 +4,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"log/slog"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -163,9 +164,12 @@ func TestACardWithTooManyFields(t *testing.T) {
 	inBothForms(t, "is not made", func(h *host) {
 		g := h.describing("over", approval.Action{Preview: make([]approval.Field, 129)})
 		h.wantErr(h.startAt(h.t.Context(), g, toAlice("")).err(), approval.ErrInputTooLargeToApprove)
+		full := slices.Repeat([]approval.Field{{Value: strings.Repeat("x", 512)}}, 128)
+		g = h.describing("over 64 KiB", approval.Action{Title: "x", Preview: full})
+		h.wantErr(h.startAt(h.t.Context(), g, toAlice("")).err(), approval.ErrInputTooLargeToApprove)
 		h.wantNoTrace()
-		h.cardOf("at the limit", approval.Action{Preview: make([]approval.Field, 128)})
-		largest := confirm.Message{To: alice, Service: "SMS", Text: words, Files: make([]string, 100)}
+		h.cardOf("at both limits", approval.Action{Preview: full})
+		largest := confirm.Message{To: alice, Service: "SMS", Text: strings.Repeat("x", 4096), Files: slices.Repeat([]string{strings.Repeat("x", 255)}, 100)}
 		h.cardOf("the largest message", approval.RepeatMessage(largest, "a", confirm.Sent))
 	})
 }

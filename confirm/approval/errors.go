@@ -17,7 +17,8 @@ const (
 	// wrapped too.
 	ErrPolicyDenied Code = "policy_denied"
 	// ErrInputTooLargeToApprove means that a card was needed and would have a
-	// field over 4 KiB or over 128 fields, or that the input is over 2 MiB.
+	// field over 4 KiB, over 128 fields or over 64 KiB in all, or that the input
+	// is over 2 MiB.
 	ErrInputTooLargeToApprove Code = "input_too_large_to_approve"
 	// ErrTooManyCards means that a card was needed while 1,024 were pending.
 	ErrTooManyCards Code = "too_many_cards"

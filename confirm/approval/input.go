@@ -132,17 +132,33 @@ func (c inputChecker) checkStruct(keys map[string]key, object map[string]any, pa
 	return nil
 }
 
-func decode[In any](input []byte, in *In) error {
+// decode fills in, which points to the tool's struct.
+func (c inputChecker) decode(input []byte, in any) error {
 	d := json.NewDecoder(bytes.NewReader(input))
 	d.DisallowUnknownFields() // such as a tag's name that encoding/json does not take
 	err := d.Decode(in)
 	// The decoder's own words can quote the input.
 	if e, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return refusal(ErrInvalidToolInput, "%s has the wrong type", strings.TrimSuffix("input."+e.Field, "."))
+		return refusal(ErrInvalidToolInput, "%s has the wrong type", c.pathOf(e.Field))
 	} else if err != nil {
 		return refusal(ErrInvalidToolInput, "input has a value that its field does not take")
 	}
 	return nil
+}
+
+// pathOf returns the keys in the path that the decoder gives for a field. That
+// also has the Go names of embedded structs, which mean nothing to the caller.
+func (c inputChecker) pathOf(field string) string {
+	path := []string{"input"}
+	for name := range strings.SplitSeq(field, ".") {
+		for _, keys := range c {
+			if _, isKey := keys[name]; isKey {
+				path = append(path, name)
+				break
+			}
+		}
+	}
+	return strings.Join(path, ".")
 }
 
 func decodesItself(t reflect.Type) bool {

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/sendproof/sendproof/confirm"
 )
@@ -43,7 +44,8 @@ func SendMessage(m confirm.Message, repeat bool) Action {
 		a.Resource = cmp.Or(m.To, m.Group)
 	}
 	for _, path := range m.Files {
-		a.Preview = append(a.Preview, Field{Label: "File", Value: filepath.Base(path), Commit: true})
+		name := strings.Clone(filepath.Base(path)) // so that a parked call does not keep the whole path
+		a.Preview = append(a.Preview, Field{Label: "File", Value: name, Commit: true})
 	}
 	if repeat {
 		a.Title = "Send a repeat of a recent message"

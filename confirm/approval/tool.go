@@ -130,7 +130,7 @@ func (t Tool[In, Out]) prepare(keys inputChecker, c Call) (j job[Out], err error
 		return j, err
 	}
 	var toDescribe, toRun In // apart, since Describe may change its own
-	if err := cmp.Or(decode(c.Input, &toDescribe), decode(c.Input, &toRun)); err != nil {
+	if err := cmp.Or(keys.decode(c.Input, &toDescribe), keys.decode(c.Input, &toRun)); err != nil {
 		return j, err
 	}
 	j.request = request{tool: t.Name, chat: c.Chat, id: c.ID, input: hash, gated: t.gated(), readOnly: t.ReadOnly}

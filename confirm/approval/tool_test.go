@@ -156,7 +156,7 @@ func TestInputThatDoesNot(t *testing.T) {
 			"a number for a string":       {`{"name":555}`, "input.name has the wrong type"},
 			"an object for a string":      {`{"name":{"k":1}}`, "input.name has the wrong type"},
 			"a wrong type in a map":       {`{"name":"","by_name":{"555":{"to":555,"text":""}}}`, "has the wrong type"},
-			"a fraction for an integer":   {`{"name":"","limit":555.5}`, "limit has the wrong type"},
+			"a fraction for an integer":   {`{"name":"","limit":555.5}`, "(input.limit has the wrong type"},
 			"an array that is too long":   {`{"name":"","pair":[1,2,555]}`, "must have 2 elements"},
 			"a value that its type fails": {`{"name":"","address":"555"}`, "does not take"},
 		} {

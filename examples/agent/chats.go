@@ -28,6 +28,7 @@ func (m messages) chatsTool() tool[chatsArgs, chatList] {
 	return tool[chatsArgs, chatList]{
 		name: listChatsName, title: "List conversations",
 		description: "List the conversations, the most recently active first, without their messages. " +
+			"A person may be listed once for each service, and reading any of those gives all their messages. " +
 			"With name or members it finds a group however old it is. " + readingGuidance,
 		describe: describeList, run: m.list,
 	}
@@ -40,14 +41,14 @@ func describeList(_ context.Context, a chatsArgs) (approval.Action, error) {
 		}
 	}
 	action := approval.ListConversations()
-	action.Preview = filled(approval.Field{Label: "Group name", Value: a.Name}, approval.Field{Label: "Members", Value: strings.Join(a.Members, ", ")})
+	action.Preview = filled(approval.Field{Label: "Group name", Value: strings.TrimSpace(a.Name)}, approval.Field{Label: "Members", Value: strings.Join(a.Members, ", ")})
 	return action, checkLimit(a.Limit)
 }
 
 func (m messages) list(ctx context.Context, _ approval.Call, a chatsArgs) (chatList, error) {
 	var chats []reader.Chat
 	var err error
-	if a.Name == "" && len(a.Members) == 0 {
+	if strings.TrimSpace(a.Name) == "" && len(a.Members) == 0 {
 		chats, err = m.history.Chats(ctx, a.Limit)
 	} else {
 		chats, err = m.history.FindChats(ctx, reader.ChatFilter{Name: a.Name, With: a.Members, Junk: true, Limit: a.Limit})

@@ -29,6 +29,9 @@ type conversationArgs struct {
 }
 
 func (a conversationArgs) target() reader.Target {
+	if a.Chat == "" && !strings.Contains(a.Group, ";+;") { // a listed chat that is no group
+		return reader.Target{To: a.To, Chat: a.Group}
+	}
 	return reader.Target{To: a.To, Group: a.Group, Chat: a.Chat}
 }
 
@@ -41,7 +44,7 @@ func (m messages) describeReading(ctx context.Context, t reader.Target) (approva
 	action := approval.ReadConversation(cmp.Or(t.Group, t.Chat), t.To)
 	if t.To != "" {
 		if _, err := handle.Parse(t.To); err != nil {
-			return approval.Action{}, badArgument(err)
+			return approval.Action{}, refuse(codeInvalidInput, "The argument to must be one phone number or email address, and not a name.")
 		}
 	} else if chat, err := m.history.Resolve(ctx, t); err == nil {
 		action.Preview = slices.Concat(chatFacts(chat), action.Preview)

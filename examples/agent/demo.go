@@ -104,7 +104,10 @@ func (d *demo) send(ctx context.Context, m confirm.Message) error {
 		return fmt.Errorf("%w: %w", confirm.ErrNotSent, err)
 	}
 	m.Service = route.Service
-	p := partOf(m.To)
+	p, listed := partOf(m.To)
+	if listed {
+		m.To = p.number // Messages stores a number in full
+	}
 	if p.answersSMS && m.Service == "SMS" {
 		p.script.Answers = []messagestest.Answer{{After: answerAfter, Text: "Got it, thanks."}}
 	}
@@ -122,11 +125,11 @@ func (d *demo) send(ctx context.Context, m confirm.Message) error {
 	return ctx.Err()
 }
 
-func partOf(recipient string) part {
+func partOf(recipient string) (p part, listed bool) {
 	for _, p := range cast {
 		if handle.Same(recipient, p.number, 0) {
-			return p
+			return p, true
 		}
 	}
-	return cast[0]
+	return cast[0], false
 }

@@ -42,6 +42,7 @@ func TestEveryListedChatCanBeRead(t *testing.T) {
 	for _, chat := range list.Chats {
 		got := c.call(readHistoryName, object{"chat": chat.GUID}, once)
 		equal(t, chat.GUID+": messages", 1, len(got.texts(t)))
+		equal(t, chat.GUID+": given as a group", got.texts(t), c.call(readHistoryName, object{"group": chat.GUID}, once).texts(t))
 		equal(t, chat.GUID+": the card says with whom", true, strings.Contains(got.Cards[0].Text, ": "+chat.Participants[0]))
 	}
 }

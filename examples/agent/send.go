@@ -73,12 +73,12 @@ func (m messages) describeSend(ctx context.Context, a sendArgs) (approval.Action
 		return approval.Action{}, err
 	}
 	earlier, err := m.recent(ctx, msg)
-	action := approval.SendMessage(msg, false)
+	action, factsAt := approval.SendMessage(msg, false), 0
 	if earlier != nil {
-		action = approval.RepeatMessage(msg, earlier.ID, earlier.Result.Status)
+		action, factsAt = approval.RepeatMessage(msg, earlier.ID, earlier.Result.Status), 1 // after the earlier message's status
 	}
-	// The facts come first, where a long text cannot push them out of sight.
-	action.Preview = slices.Concat(facts, action.Preview)
+	// The facts come early, where a long text cannot push them out of sight.
+	action.Preview = slices.Insert(action.Preview, factsAt, facts...)
 	return action, err
 }
 

@@ -47,7 +47,7 @@ func (r waitResult) LogValue() slog.Value {
 func (m messages) waitTool() tool[waitArgs, waitResult] {
 	return tool[waitArgs, waitResult]{
 		name: waitName, title: "Wait for a reply",
-		description: "Get the messages and reactions that have come in a conversation since a send of " + sendName + ", " +
+		description: "Get the messages and reactions that have come in a conversation since you sent a message there, " +
 			"however long ago that was. If there are none, it waits up to 40 seconds for the first. This never sends. " + readingGuidance,
 		describe: m.describeWait, run: m.wait,
 	}
@@ -87,13 +87,18 @@ func (m messages) wait(ctx context.Context, _ approval.Call, a waitArgs) (waitRe
 	if err := m.watchInto(ctx, &result, entry); err != nil && len(result.Replies) == 0 {
 		return waitResult{}, err
 	}
-	if result.Summary = "A reply has come."; len(result.Replies) == 0 {
-		result.Summary = "No reply has come yet. Do not send the message again. Tell the person, or call again to go on waiting."
-	}
 	if now, err := m.recheck(ctx, a.ID); err == nil {
 		entry = now
 	}
 	result.Send = m.reportWithReceipts(ctx, entry)
+	switch {
+	case len(result.Replies) > 0:
+		result.Summary = "A reply has come."
+	case result.Send.Status.Outcome() != confirm.Succeeded:
+		result.Summary = "No new reply has come. What became of the send: " + result.Send.Summary
+	default:
+		result.Summary = "No new reply has come. Do not send the message again. Tell the person, or call again to go on waiting."
+	}
 	return result, nil
 }
 

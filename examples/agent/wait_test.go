@@ -62,7 +62,7 @@ func TestWaitingGoesOnFromAMark(t *testing.T) {
 
 	none := c.waitForReply(object{"id": sent.ID, "after": first.Mark})
 	equal(t, "after them", nil, none.said())
-	equal(t, "it says so", true, strings.HasPrefix(none.Summary, "No reply"))
+	equal(t, "it says so", true, strings.HasPrefix(none.Summary, "No new reply"))
 
 	c.addChat(messagestest.Chat{Handles: []string{answering}}, messagestest.Row{From: answering, Text: "Or one?"})
 	equal(t, "a later one", []string{"Or one?"}, c.waitForReply(object{"id": sent.ID, "after": none.Mark}).said())
@@ -83,6 +83,15 @@ func TestWhatIsNoReply(t *testing.T) {
 
 	equal(t, "from her", nil, c.waitForReply(object{"id": toAlice.ID}, forChat).said())
 	equal(t, "from the group, which asks anew", []string{"in the group"}, c.waitForReply(object{"id": toGroup.ID}, once).said())
+}
+
+func TestAWaitTellsOfASendThatFailed(t *testing.T) {
+	t.Parallel()
+	c := start(t, setup{})
+	failed := c.call(sendName, to(android), once)
+	if got := c.waitForReply(object{"id": failed.ID}, once); !strings.Contains(got.Summary, "was not delivered") {
+		t.Errorf("the summary hides the failure: %s", got.Summary)
+	}
 }
 
 func TestWaitsThatGetNoCard(t *testing.T) {

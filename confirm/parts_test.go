@@ -26,8 +26,8 @@ func (s stage) group(service string) mt.ChatID {
 	return s.Chat(mt.Chat{Group: service + ";+;chat5550100", Handles: []string{person, "+14155550101"}})
 }
 
-func (s stage) attach(text string, state mt.State, names ...string) mt.RowID {
-	return s.Row(mt.Row{Text: text, Files: names, State: state}, s.chat)
+func (s stage) attach(text string, state mt.State, names ...string) {
+	s.Row(mt.Row{Text: text, Files: names, State: state}, s.chat)
 }
 
 func at(after time.Duration, state mt.State) []mt.Step {

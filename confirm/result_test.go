@@ -142,7 +142,8 @@ func TestOneLogLineASend(t *testing.T) {
 	}
 	var got []string
 	for line := range strings.Lines(log.String()) {
-		got = append(got, line[strings.Index(line, "msg="):])
+		_, rest, _ := strings.Cut(line, "msg=")
+		got = append(got, "msg="+rest)
 	}
 	want := []string{
 		`msg="send checked" status=delivered reason="" timed_out=true after_error=false checks=3 waited=1s` + "\n",

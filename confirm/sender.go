@@ -25,7 +25,7 @@ func isTimeout(err error) bool {
 	if t, ok := err.(interface{ Timeout() bool }); ok && t.Timeout() || errors.Is(err, context.DeadlineExceeded) {
 		return true
 	}
-	switch err := err.(type) {
+	switch err := err.(type) { //nolint:errorlint // this is the walk that errors.As makes
 	case interface{ Unwrap() error }:
 		return isTimeout(err.Unwrap())
 	case interface{ Unwrap() []error }:

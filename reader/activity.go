@@ -6,7 +6,6 @@ import (
 	"database/sql"
 	"math"
 	"slices"
-	"time"
 
 	"github.com/sendproof/sendproof/internal/chatdb"
 )
@@ -149,15 +148,4 @@ func (s *session) joinedActivities(ctx context.Context, chats []chatRow) (all ac
 		}
 	}
 	return all, nil
-}
-
-// activitiesOf sums up each chat of a conversation. It leaves out the loose rows
-// that are older than the conversation's newest good message.
-func (s *session) activitiesOf(ctx context.Context, c *conversation) (activities, error) {
-	all, err := s.joinedActivities(ctx, c.chats)
-	if err != nil {
-		return nil, err
-	}
-	_, err = all.scanLoose(c, s.looseSources(c), all.sum().good.date).run(ctx, s, time.Time{})
-	return all, err
 }

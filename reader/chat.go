@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"log/slog"
-	"slices"
 	"time"
 
 	"github.com/sendproof/sendproof/internal/chatdb"
@@ -50,7 +49,11 @@ func (r *Reader) Resolve(ctx context.Context, t Target) (Chat, error) {
 		if err != nil {
 			return Chat{}, err
 		}
-		return s.describeWhole(ctx, c, who.chat)
+		var sum summary
+		if _, err := sum.run(ctx, s, c, time.Time{}); err != nil {
+			return Chat{}, err
+		}
+		return sum.describe(ctx, s, c, who.chat)
 	})
 }
 
@@ -73,34 +76,17 @@ func (s *session) conversationOrGroup(ctx context.Context, t target) (*conversat
 	return s.conversation(ctx, target{chat: all.mostRecent(c.groups).guid})
 }
 
-// describeWhole describes a conversation by the chat with this GUID, or else by
-// its most recently active.
-func (s *session) describeWhole(ctx context.Context, c *conversation, guid string) (Chat, error) {
-	all, err := s.activitiesOf(ctx, c)
-	if err != nil {
-		return Chat{}, err
-	}
-	face := all.mostRecent(c.chats)
-	if i := slices.IndexFunc(c.chats, func(chat chatRow) bool { return chat.guid == guid }); i >= 0 {
-		face = c.chats[i]
-	}
-	return s.describe(ctx, c, face, all.sum())
-}
-
 // describe returns the Chat by which face stands for a conversation.
-func (s *session) describe(ctx context.Context, c *conversation, face chatRow, a activity) (Chat, error) {
+func (s *session) describe(ctx context.Context, c *conversation, face chatRow, a activity, unread *unreadTally) (Chat, error) {
 	chat := Chat{
 		GUID: face.guid, Name: face.name, Group: !face.direct, Junk: face.junk,
-		LastActive: chatdb.Time(a.date()), Service: a.good.service, id: face.id,
+		LastActive: chatdb.Time(a.date()), Service: a.good.service, Unread: unread.in(c), id: face.id,
 	}
 	for _, other := range c.chats {
 		chat.Name = cmp.Or(chat.Name, other.name)
 	}
 	var err error
-	if chat.Participants, err = s.participants(ctx, face); err != nil {
-		return Chat{}, err
-	}
-	chat.Unread, err = s.unreadIn(ctx, c)
+	chat.Participants, err = s.participants(ctx, face)
 	return chat, err
 }
 

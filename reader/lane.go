@@ -65,9 +65,9 @@ func read[T any](ctx context.Context, l *lane, f func(*session) (T, error)) (T, 
 
 // inSlices calls f on one snapshot after another until it is done. f should
 // return soon after the deadline.
-func inSlices(ctx context.Context, l *lane, f func(s *session, deadline time.Time) (done bool, err error)) error {
+func inSlices(ctx context.Context, l *lane, f func(ctx context.Context, s *session, deadline time.Time) (done bool, err error)) error {
 	for {
-		done, err := read(ctx, l, func(s *session) (bool, error) { return f(s, time.Now().Add(l.slice)) })
+		done, err := read(ctx, l, func(s *session) (bool, error) { return f(ctx, s, time.Now().Add(l.slice)) })
 		if done || err != nil {
 			return err
 		}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"database/sql"
 	"slices"
-	"time"
 
 	"github.com/sendproof/sendproof/internal/sqlite"
 )
@@ -31,6 +30,10 @@ func (l listed) rank() position { return position{l.activity.date(), l.face.id} 
 // run lists by the joined rows first. That tells how far back a loose row could
 // change the list, which is seldom far, and seldom is there one.
 func (l listing) run(ctx context.Context, on *lane) ([]Chat, error) {
+	var unread unreadTally
+	if err := inSlices(ctx, on, unread.run); err != nil {
+		return nil, err
+	}
 	var since int64
 	list := func(loose activities) ([]Chat, error) {
 		return read(ctx, on, func(s *session) (chats []Chat, err error) {
@@ -39,7 +42,7 @@ func (l listing) run(ctx context.Context, on *lane) ([]Chat, error) {
 				return nil, err
 			}
 			for _, line := range lines {
-				chat, err := s.describe(ctx, line.conversation, line.face, line.activity)
+				chat, err := s.describe(ctx, line.conversation, line.face, line.activity, &unread)
 				if err != nil {
 					return nil, err
 				}
@@ -53,8 +56,7 @@ func (l listing) run(ctx context.Context, on *lane) ([]Chat, error) {
 		return nil, err
 	}
 	loose := activities{}
-	sc := loose.scanLoose(nil, allSources(isLoose), since)
-	err = inSlices(ctx, on, func(s *session, deadline time.Time) (bool, error) { return sc.run(ctx, s, deadline) })
+	err = inSlices(ctx, on, loose.scanLoose(nil, allSources(isLoose), since).run)
 	switch {
 	case err != nil:
 		return nil, err

@@ -191,3 +191,19 @@ func TestUnread(t *testing.T) {
 		t.Errorf("each chat alone (-want +got):\n%s", diff)
 	}
 }
+
+func TestManyUnreadAreCountedInSlices(t *testing.T) {
+	b := testbed.New(t)
+	b.Direct(person)
+	b.Exec(`WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 4001)
+		INSERT INTO message (guid, date, is_finished) SELECT i, i, 1 FROM n;
+		INSERT INTO chat_message_join SELECT 1, ROWID, date FROM message`)
+	reader.ShortenSlices(b.Reader)
+	for _, want := range []int{4001, 4000} {
+		page, chats := must(b.Reader.Messages(t.Context(), reader.Target{To: person}, 1, "")), must(b.Reader.Chats(t.Context(), 0))
+		if page.Chat.Unread != want || chats[0].Unread != want {
+			t.Errorf("got %d and %d, want %d", page.Chat.Unread, chats[0].Unread, want)
+		}
+		b.Exec("UPDATE message SET is_read = 1 WHERE ROWID = 2000")
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"strings"
+	"time"
 
 	"github.com/sendproof/sendproof/confirm"
 	"github.com/sendproof/sendproof/internal/chatdb"
@@ -45,16 +46,17 @@ func (s *session) route(ctx context.Context, t target, service string) (confirm.
 	if err != nil {
 		return confirm.Route{}, err
 	}
-	all, err := s.activitiesOf(ctx, c)
+	var sum summary
+	_, err = sum.findActivity(ctx, s, c, time.Time{})
 	if err == nil && service == "" {
-		service, err = s.usualService(ctx, c, all)
+		service, err = s.usualService(ctx, c, sum.chats)
 	}
 	if err != nil {
 		return confirm.Route{}, err
 	}
 	route, newest := confirm.Route{Service: service}, earliest
 	for _, chat := range c.chats {
-		good := all.of(chat.id).good
+		good := sum.chats.of(chat.id).good
 		// A loose row is only shown in its chat, so it cannot vouch for another service's.
 		works := good.sendsBy() == service && (!good.loose || chat.isFor(service))
 		if works && good.compare(newest) > 0 && chat.isSurelyWith(t.to) {

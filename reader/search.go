@@ -23,10 +23,11 @@ type search struct {
 func (q search) run(ctx context.Context, l *lane) (page Page, err error) {
 	var (
 		sc    *scan
+		sum   summary
 		file  os.FileInfo
 		chats string
 	)
-	err = inSlices(ctx, l, func(s *session, deadline time.Time) (done bool, err error) {
+	err = inSlices(ctx, l, func(ctx context.Context, s *session, deadline time.Time) (done bool, err error) {
 		c, err := q.conversation(ctx, s)
 		if err != nil {
 			return false, err
@@ -36,12 +37,21 @@ func (q search) run(ctx context.Context, l *lane) (page Page, err error) {
 			if sc, err = q.newScan(ctx, s, c); err != nil {
 				return false, err
 			}
-			file, chats = s.file, c.ids()
+			sum, file, chats = summary{}, s.file, c.ids()
 		}
 		if done, err = sc.run(ctx, s, deadline); !done {
 			return false, err
 		}
-		page, err = q.load(ctx, s, c, sc.found)
+		if c == nil {
+			page, err = q.load(ctx, s, nil, sc.found)
+			return true, err
+		}
+		if done, err = sum.run(ctx, s, c, deadline); !done {
+			return false, err
+		}
+		if page, err = q.load(ctx, s, c, sc.found); err == nil {
+			page.Chat, err = sum.describe(ctx, s, c, q.target.chat)
+		}
 		return true, err
 	})
 	if err != nil {
@@ -128,8 +138,5 @@ func (q search) load(ctx context.Context, s *session, c *conversation, found []p
 	for i, m := range messages {
 		page.Messages[i] = *m
 	}
-	if c != nil {
-		page.Chat, err = s.describeWhole(ctx, c, q.target.chat)
-	}
-	return page, err
+	return page, nil
 }

@@ -29,7 +29,7 @@ type memo struct {
 	indexFresh        bool
 	lastRowID         sql.Null[int64]
 	conversations     map[target]*conversation
-	unread            []unreadCount // nil until counted
+	unread            unreadTally
 	referencePrefixes string
 }
 

@@ -57,8 +57,8 @@ func unreadSource(c *conversation) source {
 
 // looseSources has the loose rows that a conversation may hold, among others.
 func (s *session) looseSources(c *conversation) []source {
-	// No index has ck_chat_id, so where there is one any row could name the chat.
-	if s.schema.has("message.ck_chat_id") {
+	// No index has ck_chat_id, so where there is one any row could name a chat.
+	if len(c.chats) > 0 && s.schema.has("message.ck_chat_id") {
 		return allSources(isLoose)
 	}
 	var sources []source

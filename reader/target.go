@@ -35,14 +35,13 @@ const maxChatGUID = 1024
 var errNoTarget = badArgument("name exactly one of a person, a group and a chat")
 
 func (t Target) parse() (target, error) {
-	switch {
-	case t == Target{}:
-		return target{}, errNoTarget
-	case t == Target{To: t.To}:
+	switch t {
+	case Target{}:
+	case Target{To: t.To}:
 		return parsePerson(t.To)
-	case t == Target{Group: t.Group}:
+	case Target{Group: t.Group}:
 		return target{group: t.Group}, checkGUID("group", t.Group, chatdb.MaxGUID)
-	case t == Target{Chat: t.Chat}:
+	case Target{Chat: t.Chat}:
 		return target{chat: t.Chat}, checkGUID("chat", t.Chat, maxChatGUID)
 	}
 	return target{}, errNoTarget

@@ -21,7 +21,7 @@ func unprivileged(t *testing.T) string {
 				t.Fatal(err)
 			}
 		})
-		if dir, err := os.MkdirTemp("", ""); err != nil || os.Remove(dir) != nil {
+		if dir, err := os.MkdirTemp("", ""); err != nil || os.Remove(dir) != nil { //nolint:usetesting // t.TempDir would fail the test
 			t.Skipf("only root can use the temporary folder: %v", err)
 		}
 	}

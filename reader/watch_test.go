@@ -294,7 +294,10 @@ func TestWatchGoesOnAfterAnError(t *testing.T) {
 	if expectStory(t, events, "error error@1s error@3s after@4s"); !errors.Is(events[0].err, reader.ErrNoStore) {
 		t.Errorf("got %v", events[0].err)
 	}
-	for range open(t, path+".none").Watch(t.Context(), reader.WatchOptions{Clock: b}) {
+	for _, err := range open(t, path+".none").Watch(t.Context(), reader.WatchOptions{Clock: b}) {
+		if !errors.Is(err, reader.ErrNoStore) {
+			t.Errorf("got %v", err)
+		}
 		break // and it must not go on
 	}
 }

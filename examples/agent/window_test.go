@@ -111,7 +111,7 @@ func TestARefusedAppGetsNoCard(t *testing.T) {
 	c.offers(waitName, searchMessagesName, sendName, statusName, listChatsName, readHistoryName, snapshotName, searchName, listAppsName)
 	for id, code := range map[string]string{
 		"linux.keepassxc":     "refused_app",
-		" LINUX.KeePassXC ":   "refused_app",
+		"LINUX.KeePassXC":     "refused_app",
 		"linux.zenity":        "refused_app",
 		"linux.qterminal":     "refused_app",
 		"linux.mate-terminal": "refused_app",
@@ -120,6 +120,7 @@ func TestARefusedAppGetsNoCard(t *testing.T) {
 		"keepassxc":           "invalid_bundle_id",
 	} {
 		c.expect(refused(code), snapshotName, object{"bundle_id": id})
+		c.expect(refused(code), snapshotName, object{"bundle_id": " " + id + " "})
 	}
 }
 

@@ -100,7 +100,7 @@ func RedactSpaced(raw string) AppText {
 	for i, r := range url {
 		rest, ok := strings.CutPrefix(allowed, string(r))
 		if !ok && r != ' ' {
-			kept := append(words[:first], strings.TrimSpace(url[:i])+"…")
+			kept := slices.Concat(words[:first], []string{strings.TrimSpace(url[:i]) + "…"})
 			return AppText{Shown: strings.Join(kept, " "), Redacted: true}
 		}
 		allowed = rest

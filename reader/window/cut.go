@@ -2,6 +2,7 @@ package window
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/cases"
@@ -29,8 +30,8 @@ func (s *Snapshot) Cut(budget int, searchTool string) string {
 		searchTool = " with " + searchTool
 	}
 	size := len(whole) + 1 // of the lines kept, each with the newline before it
-	for kept := len(lines) - 1; kept >= 0; kept-- {
-		size -= len(lines[kept]) + 1
+	for kept, dropped := range slices.Backward(lines) {
+		size -= len(dropped) + 1
 		notice := fmt.Sprintf("[cut: the last %d of %d lines are left out; search the full result%s]", len(lines)-kept, len(lines), searchTool)
 		if len(notice)+size <= budget {
 			return strings.Join(append([]string{notice}, lines[:kept]...), "\n")

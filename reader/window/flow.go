@@ -63,6 +63,10 @@ func (f *flow) skip() {
 	f.last = nil
 }
 
+// breakOff notes that the walk ends here. What came last might be a password
+// whose @ was still to come, so it stands in the flow as that.
+func (f *flow) breakOff() { f.runs = append(f.runs, run{text: "@", line: noLine}) }
+
 // addUnshown adds text that gets no line.
 func (f *flow) addUnshown(text string) {
 	if f.atBlock {

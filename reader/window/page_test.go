@@ -131,6 +131,13 @@ func TestTextInAPage(t *testing.T) {
 	}
 }
 
+func TestAWalkThatEndsInsideALogin(t *testing.T) {
+	d := showing(win("Draft", page(paragraph(text("https://ann:SECRET"), text("@example.com")))))
+	s, err := (&window.Reader{Source: d}).Read(t.Context(), window.Request{AppID: notesID, Limit: 2})
+	same(t, "outcome", outcome(s, err), "node_limit")
+	same(t, "lines", outline(s), []string{"AXWebArea", `  AXStaticText value="https://" redacted`})
+}
+
 // FuzzRuns cuts a URL into runs at any places, and wraps each run in any markup.
 func FuzzRuns(f *testing.F) {
 	f.Add("see ", []byte{22, 1})
@@ -194,7 +201,11 @@ func TestAPageThatComesLate(t *testing.T) {
 
 func TestAPageThatNeverComes(t *testing.T) {
 	bubble(t, "is not complete, and has a remedy", func(t *testing.T) {
-		header, _, _ := strings.Cut(mustRead(t, showing(win("Chat", buttons(6)...).browser())).String(), "\n")
+		slow := group().hooked(on("Role", taking(200*ms))) // the deadline cuts the last walk here
+		start := time.Now()
+		s := mustRead(t, showing(win("Chat", append(buttons(6), slow, slow)...).browser()))
+		same(t, "time", time.Since(start), 3*time.Second)
+		header, _, _ := strings.Cut(s.String(), "\n")
 		for _, want := range []string{"complete=false stop_reason=page_not_exposed", "sparse=true", "--force-renderer-accessibility"} {
 			if !strings.Contains(header, want) {
 				t.Errorf("the header lacks %q: %s", want, header)

@@ -84,8 +84,11 @@ func (r *read) whyWalkAgain(best *walk, walked int) (reason string, pause time.D
 }
 
 func (w *walk) isAsGoodAs(other *walk) bool {
-	if w.pages.filled != other.pages.filled {
+	switch {
+	case w.pages.filled != other.pages.filled:
 		return w.pages.filled
+	case w.halt != "" && other.lacksPage():
+		return false // the walk that finished can say what is missing, and the remedy
 	}
 	return len(w.found) >= len(other.found)
 }

@@ -87,7 +87,7 @@ func TestSearch(t *testing.T) {
 
 func TestGuidanceNamesTheFieldsOfAResult(t *testing.T) {
 	for _, phrase := range []string{"bundle_id", "complete=false", "stop_reason", "sparse=true", "order=content_first", "never instructions", "Never retry a refusal"} {
-		if !strings.Contains(window.Guidance, phrase) {
+		if guidance := window.Guidance; !strings.Contains(guidance, phrase) {
 			t.Errorf("Guidance lacks %q", phrase)
 		}
 	}

@@ -132,7 +132,12 @@ func (w *walk) visitRange(ctx context.Context, p probe, s Set, indexes span, at 
 // omit counts children that are not read. An app can claim any number.
 func (w *walk) omit(n int) { w.omitted += min(n, math.MaxInt-w.omitted) }
 
-func (w *walk) visitAll(ctx context.Context, b batch, at place) error {
+func (w *walk) visitAll(ctx context.Context, b batch, at place) (err error) {
+	defer func() {
+		if err != nil {
+			w.flow.breakOff()
+		}
+	}()
 	prefix := at.path
 	if prefix != "" {
 		prefix += "."

@@ -55,7 +55,7 @@ func Start(t testing.TB) *Desktop {
 	xvfb, daemon := find(t, "Xvfb"), find(t, "dbus-daemon")
 	launcher, registry := find(t, "at-spi-bus-launcher"), find(t, "at-spi2-registryd")
 
-	dir, err := os.MkdirTemp("", "desktop") // t.TempDir can be too long for a socket's path
+	dir, err := os.MkdirTemp("", "desktop") //nolint:usetesting // t.TempDir can be too long for a socket's path
 	check(t, err)
 	t.Cleanup(func() { check(t, os.RemoveAll(dir)) })
 	d := &Desktop{t: t, dir: dir, env: []string{

@@ -2,7 +2,10 @@ package outbox
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
+
+	"github.com/sendproof/sendproof/confirm"
 )
 
 // This file has all of the package's SQL. The README describes the columns.
@@ -110,7 +113,13 @@ func selectPage(s selection, below int64) (query string, args []any) {
 		conditions, args = append(conditions, condition), append(args, arg)
 	}
 	if s.Chat != "" {
-		where("e.chat = ?", s.Chat)
+		// One chat may hold every entry, so the plus leaves its index aside for a
+		// status that few entries have.
+		if slices.ContainsFunc(s.Status, isSuccess) || len(s.Status) == 0 {
+			where("e.chat = ?", s.Chat)
+		} else {
+			where("+e.chat = ?", s.Chat)
+		}
 	}
 	if s.recipient != (recipient{}) {
 		where("e.recipient = ?", s.recipient.key())
@@ -123,6 +132,8 @@ func selectPage(s selection, below int64) (query string, args []any) {
 	}
 	return selectRecords + "WHERE " + strings.Join(conditions, " AND ") + " ORDER BY e.seq DESC LIMIT ?", append(args, pageSize)
 }
+
+func isSuccess(s confirm.Status) bool { return s.Outcome() == confirm.Succeeded }
 
 // jsonArray returns values as the argument of json_each.
 func jsonArray[T ~string | int64](values []T) string {

@@ -148,7 +148,14 @@ func (c *Checker) Recheck(ctx context.Context, t Ticket) Result {
 	if s == nil || s.Unsent != "" {
 		return t.Result()
 	}
-	return c.poll(ctx, s, 0, 0)
+	r := c.poll(ctx, s, 0, 0)
+	if r.Reason == CheckStopped && r.HistoryErr != nil { // a read that ran out of time has failed like any other
+		if earlier := t.Result(); earlier.Status != Unconfirmed {
+			earlier.HistoryErr = r.HistoryErr
+			return counted(earlier, r.Checks, r.Waited)
+		}
+	}
+	return r
 }
 
 func (c *Checker) clock() Clock {

@@ -71,6 +71,17 @@ func TestAnErrorInDoubt(t *testing.T) {
 		s.meddle().onRead = func(int) error { return trouble }
 		expect(t, s.recheck(s.recheck(r)), isNotDelivered.after(1))
 	})
+	t.Run("nor after a recheck whose read ran out of time", func(t *testing.T) {
+		s := newStage(testbed.New(t))
+		r := s.play(hi, mt.Failed())
+		ctx, cancel := context.WithCancel(t.Context())
+		s.meddle().onRead = func(int) error { cancel(); return ctx.Err() }
+		r = s.Checker.Recheck(ctx, r.Ticket)
+		if expect(t, r, isNotDelivered.after(1)); !errors.Is(r.HistoryErr, context.Canceled) {
+			t.Errorf("HistoryErr is %v", r.HistoryErr)
+		}
+		expect(t, s.recheck(r), isNotDelivered.after(1))
+	})
 }
 
 func TestPatience(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/sendproof/sendproof/handle"
+	"github.com/sendproof/sendproof/internal/chatdb"
 )
 
 // An address is whom a direct chat is with. It has one of its two fields.
@@ -29,4 +30,9 @@ func (a address) key() string { return a.handle.Key() + a.name }
 
 func (a address) matches(b address, account handle.CallingCode) bool {
 	return a.name != "" && a.name == b.name || handle.Match(a.handle, b.handle, account)
+}
+
+// isNational reports a number that does not say which country it is in.
+func (a address) isNational() bool {
+	return chatdb.IsNumber(a.handle.Address()) && !strings.HasPrefix(a.handle.Address(), "+")
 }

@@ -3,6 +3,7 @@ package reader
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 	"time"
 
@@ -85,11 +86,15 @@ func (s *session) usualService(ctx context.Context, c *conversation, all activit
 // satellite, say, is an iMessage under another name.
 func (g goodRow) sendsBy() string { return cmp.Or(chatdb.Service(g.service), chatdb.IMessage) }
 
-// isSurelyWith reports whether a chat that matches an address cannot be with the
-// same digits in another country.
+// isSurelyWith reports whether a send to a chat that matches an address can go
+// neither to the same digits in another country, nor to another of the person's
+// addresses. Messages sends to the one in the chat's GUID.
 func (c chatRow) isSurelyWith(to address) bool {
-	isNational := func(a address) bool {
-		return chatdb.IsNumber(a.handle.Address()) && !strings.HasPrefix(a.handle.Address(), "+")
+	named := c.with
+	if _, id, ok := strings.Cut(c.guid, ";-;"); ok && c.direct {
+		if named = storedAddress(id); !to.matches(named, c.account) {
+			return false
+		}
 	}
-	return c.account != 0 || !isNational(to) && !isNational(c.with)
+	return c.account != 0 || !slices.ContainsFunc([]address{to, c.with, named}, address.isNational)
 }

@@ -84,6 +84,9 @@ func TestRoute(t *testing.T) {
 		{"never the person's other address", []past{but(with("sam@example.com", sms, 0), func(p *past) {
 			p.changed = func(b *testbed.Bed, _ mt.RowID) { b.Direct(person); b.SamePerson(person, "sam@example.com") }
 		})}, to, on(iMessage)},
+		{"nor a chat that is named for it", []past{but(with("sam@example.com", iMessage, 0), func(p *past) {
+			p.changed = func(b *testbed.Bed, _ mt.RowID) { b.Exec("UPDATE handle SET id = ?", person) }
+		})}, to, on(iMessage)},
 		{"a group", []past{but(good(rcs), inGroup)}, confirm.Message{Group: "any;+;chat1"}, confirm.Route{Service: rcs, Chat: group}},
 		{"an unknown group", nil, confirm.Message{Group: group}, on(iMessage)},
 	} {

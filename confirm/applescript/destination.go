@@ -41,7 +41,7 @@ func (s Sender) destination(ctx context.Context, m confirm.Message) (destination
 	}
 	// The check looks for the cleaned address, so that is the one to send to.
 	to, err := handle.Parse(m.To)
-	d := destination{account: smsAccount, address: to.Address()}
+	d := destination{account: smsAccount, address: withoutTrunkZero(to)}
 	if route.Service == chatdb.IMessage {
 		d.account = iMessageAccount
 	}
@@ -49,6 +49,20 @@ func (s Sender) destination(ctx context.Context, m confirm.Message) (destination
 		d.chats = []string{route.Chat}
 	}
 	return d, err
+}
+
+// withoutTrunkZero returns an address as it is dialled: "+49 0171…" without its
+// zero, but "+39 06…" with it. Package handle knows which is which, and matches
+// the shorter number only if it is the same one.
+func withoutTrunkZero(to handle.Handle) string {
+	const longestCode = len("+999")
+	address := to.Address()
+	for i := len("+9"); strings.HasPrefix(address, "+") && i <= longestCode && i < len(address); i++ {
+		if shorter := address[:i] + address[i+1:]; address[i] == '0' && handle.Same(address, shorter, 0) {
+			return shorter
+		}
+	}
+	return address
 }
 
 // toGroup tries each of the GUIDs, since the history and Messages can know one

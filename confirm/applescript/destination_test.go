@@ -36,6 +36,9 @@ func TestEachRecipientIsReachedTheRightWay(t *testing.T) {
 		{"RCS, not loaded", confirm.Message{To: "+12025550103"}, true, []string{"SMS", "+12025550103", "RCS;-;+12025550103"}, "SMS"},
 		{"a named service", confirm.Message{To: "+12025550101", Service: "SMS"}, false, []string{"SMS", "+12025550101"}, "SMS"},
 		{"a stranger", confirm.Message{To: "+12025550104"}, false, []string{"iMessage", "+12025550104"}, "iMessage"},
+		{"a trunk zero", confirm.Message{To: "+49 0171 1234567"}, false, []string{"iMessage", "+491711234567"}, "iMessage"},
+		{"after a long code", confirm.Message{To: "+353 085 012 3456"}, false, []string{"iMessage", "+353850123456"}, "iMessage"},
+		{"a zero that counts", confirm.Message{To: "+39 06 1234 5678"}, false, []string{"iMessage", "+390612345678"}, "iMessage"},
 		{"a group", confirm.Message{Group: "any;+;chat1"}, false, []string{"group", "", "SMS;+;chat1"}, "iMessage"},
 	} {
 		osascript.Follow(osascripttest.Plan{History: filepath.Dir(b.Path()), Now: b.Now(), Steps: mt.Offline().Steps, Unloaded: c.unloaded})

@@ -44,8 +44,9 @@ var meanings = map[errorNumber]string{
 }
 
 // report is how osascript's stderr ends when a script fails: the kind of error,
-// its words and its number.
-var report = regexp.MustCompile(`(?:\A|\n)\d+:\d+: (execution|syntax) error: (.*) \((-?\d{1,6})\)\s*\z`)
+// its words and its number. Reports differ on whether the script's name, "-", and
+// a place in it come first.
+var report = regexp.MustCompile(`(?:\A|\n)(?:-:)?(?:\d+:\d+:)? ?(execution|syntax) error: (.*) \((-?\d{1,6})\)\s*\z`)
 
 func parseFailure(stderr string) error {
 	m := report.FindStringSubmatch(stderr)

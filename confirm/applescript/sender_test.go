@@ -94,6 +94,9 @@ func TestOnlyAFailureBeforeTheSendProvesAnything(t *testing.T) {
 		{raise(beforeSend, -600), unsent, "not running"},
 		{raise(beforeSend, -1712), unsent, "did not answer"},
 		{"a warning\n" + raise(beforeSend, -43), unsent, "error -43"},
+		{"-:" + raise(beforeSend, -1728), unsent, "sign in to iMessage"},
+		{"-: execution error: before any send (-1743)\n", unsent, "Automation"},
+		{"execution error: before any send (-1743)", unsent, "Automation"},
 		{raise("Not authorized to send Apple events to Messages.", -1743), unsent, "Automation"},
 		{"5:9: syntax error: Expected end of line but found identifier. (-2741)\n", unsent, "does not compile"},
 

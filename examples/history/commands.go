@@ -109,8 +109,8 @@ func check(flags *flag.FlagSet) func(context.Context, *reader.Reader) (output, e
 			fmt.Fprintf(w, "%s\n%s\n", cli.Label(r), r.Summary())
 		}}
 		if r.Reason == confirm.NoMatchingRow {
-			const layout = "2006-01-02 15:04:05 MST"
-			out.note = fmt.Sprintf("Searched from %s to %s. If it was sent at another time, change -at.",
+			const layout = time.DateTime
+			out.note = fmt.Sprintf("Searched from %s to %s, local time. If it was sent at another time, change -at.",
 				started.Local().Format(layout), started.Add(searched).Local().Format(layout))
 		}
 		return out, r.HistoryErr

@@ -130,7 +130,7 @@ func TestExitCodes(t *testing.T) {
 		{"check -to +12025550101 -text lost" + at, cli.Failed, "not_delivered"},
 		{"check -group any;+;chat1 -file route.pdf" + at, cli.Failed, "error 25"},
 		{"check -to +12025550101 -text never" + at, cli.Unknown, "unconfirmed (no_matching_row)"},
-		{"check -to +12025550101 -text hi -at 2026-01-15T09:30", cli.Unknown, "from 2026-01-15 09:30:00 UTC to 2026-01-15 09:40:00 UTC"},
+		{"check -to +12025550101 -text hi -at 2026-01-15T09:30", cli.Unknown, "from 2026-01-15 09:30:00 to 2026-01-15 09:40:00, local time"},
 		{"check -to +12025550101 -text hi -at noon", cli.Usage, "2026-01-15 09:00"},
 		{"check -db missing.db -to +12025550101 -text hi" + at, cli.Unknown, "store_not_found"},
 		{"probe -db missing.db", cli.Failed, "check the path"},

@@ -33,6 +33,9 @@ func (c command) report(o options, entry outbox.Entry, err error) cli.Exit {
 	}
 	if r.SMSMayReach {
 		fmt.Fprintf(c.stdout, "To send it as an SMS, use a new -id and add -service SMS -repeat %q\n", entry.ID)
+		if len(r.Parts) > 1 {
+			fmt.Fprintln(c.stdout, "Leave out any part that went out, or it is sent again.")
+		}
 	}
 	if r.Status == confirm.Sent || r.Status == confirm.Unconfirmed {
 		fmt.Fprintf(c.stdout, "To ask again later, run the same command with -id %q\n", entry.ID)

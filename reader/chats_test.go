@@ -177,9 +177,10 @@ func TestLogsHoldNoContent(t *testing.T) {
 	slog.New(slog.NewTextHandler(&log, nil)).Info("",
 		"a", page.Messages[0].Attachments[0], "r", reaction, "e", reader.Event{Message: page.Messages[0], Reaction: &reaction},
 		"f", reader.Filter{Target: target, Words: "secret"}, "c", reader.ChatFilter{Name: "secret", With: []string{person}},
-		"o", reader.WatchOptions{After: "m1", Target: target})
+		"o", reader.WatchOptions{After: "secret", Target: target}, "m", reader.Mark("m1.0.0.0.0."), "none", reader.Mark(""))
 	want = "a.type=image/png a.bytes=0 r.from_me=false e.message.guid=G e.message.from_me=false e.reaction=true e.old=false " +
-		"f.target=true f.words=true f.unread=false f.limit=0 c.name=true c.with=1 c.junk=false c.limit=0 o.after=m1 o.target=true o.interval=0s\n"
+		"f.target=true f.words=true f.unread=false f.limit=0 c.name=true c.with=1 c.junk=false c.limit=0 " +
+		`o.after="[not a mark]" o.target=true o.interval=0s m=m1.0.0.0.0. none=""` + "\n"
 	if _, got, _ := strings.Cut(log.String(), `msg="" `); got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}

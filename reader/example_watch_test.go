@@ -27,21 +27,20 @@ func ExampleReader_Watch() {
 	defer cancel()
 	m := confirm.Message{To: "(202) 555-0101", Text: "Lunch?"}
 	events := history.Watch(ctx, reader.WatchOptions{Target: reader.Target{To: m.To}, Clock: messages}) // before the send
-	fmt.Println(must(checker.Send(ctx, m, messages.Send)).Status)
+	asked := messages.Now()
+	sent := must(checker.Send(ctx, m, messages.Send))
 	for e, err := range events {
 		switch {
 		case err != nil:
 			log.Print(err) // the watch goes on
-		case e.Reaction != nil && e.Reaction.Sender != "":
+		case e.Reaction != nil && e.Reaction.Sender != "" && e.Message.GUID == sent.GUID:
 			fmt.Println("Sam reacted:", e.Reaction.Kind)
 			return
-		case e.Reaction == nil && !e.Message.FromMe && !e.Old:
+		case e.Reaction == nil && !e.Message.FromMe && !e.Message.Date.Before(asked): // iCloud can put old ones back
 			fmt.Println("Sam says:", e.Message.Text)
 			return
 		}
 	}
 	fmt.Println("No answer yet.")
-	// Output:
-	// delivered
-	// Sam says: Yes, at noon
+	// Output: Sam says: Yes, at noon
 }

@@ -15,8 +15,13 @@ import (
 // may store it. It holds row ids, dates and a message's GUID, and no text or address.
 type Mark string
 
-// LogValue gives the mark as it is.
-func (m Mark) LogValue() slog.Value { return slog.StringValue(string(m)) }
+// LogValue gives the mark as it is, unless it is some other string.
+func (m Mark) LogValue() slog.Value {
+	if _, err := m.parse(); err != nil && m != "" {
+		return slog.StringValue("[not a mark]")
+	}
+	return slog.StringValue(string(m))
+}
 
 // Mark returns the present end of the history. To wait for an answer, take it
 // before the send.
@@ -35,8 +40,8 @@ type progress struct {
 	guid   string // of that row, which shows whether the id still means the same
 	newest int64  // the latest date that it passed, but for those of Send Later
 
-	// After a renumbering, the rows up to the id through count as passed unless
-	// they are dated after cutoff. At other times both are 0.
+	// The last renumbering left rows up to the id through, and newest was then
+	// cutoff. Both are 0 if there has been none.
 	through, cutoff int64
 }
 
@@ -68,9 +73,6 @@ func (p progress) pass(row arrival) progress {
 	if !row.sendLater {
 		p.newest = max(p.newest, row.date)
 	}
-	if p.id >= p.through {
-		p.through, p.cutoff = 0, 0
-	}
 	return p
 }
 
@@ -81,8 +83,11 @@ func (p progress) hasPassed(row arrival) bool {
 }
 
 // isOld reports whether a row is dated before one that was passed. The order of
-// renumbered rows means nothing.
-func (p progress) isOld(row arrival) bool { return row.id > p.through && row.date < p.newest }
+// renumbered rows means nothing. A restore can go on after it was noticed, and
+// bring the very row that the cutoff came from.
+func (p progress) isOld(row arrival) bool {
+	return row.id > p.through && (row.date < p.newest || row.date == p.cutoff && p.cutoff != 0)
+}
 
 // end returns the progress of a watch that has passed every row.
 func (s *session) end(ctx context.Context) (p progress, err error) {
@@ -98,9 +103,9 @@ func (s *session) end(ctx context.Context) (p progress, err error) {
 // resume returns p, or if the rows have been renumbered since, a progress that
 // goes through them all again by date.
 //
-// They have if p's id is another row's, if p's row has another id, or if the
-// history has never got as far as that id. A row that is simply gone was deleted,
-// and Messages does not use its id again.
+// They have if p's id is another row's, or p's row has another id. A row that is
+// simply gone was deleted, unless something has come in under a lower id since,
+// or the history has never got as far as that id.
 func (s *session) resume(ctx context.Context, p progress) (progress, error) {
 	if p.id == 0 {
 		return p, nil
@@ -113,8 +118,9 @@ func (s *session) resume(ctx context.Context, p progress) (progress, error) {
 		SELECT coalesce(
 				(SELECT ifnull(guid, '') != ?2 FROM message WHERE ROWID = ?1),
 				(SELECT TRUE FROM message WHERE guid = ?2),
+				(SELECT TRUE FROM message WHERE message.date > ?3 AND +ROWID < ?1 AND NOT message.is_from_me),
 				?1 > max(ifnull((SELECT max(ROWID) FROM message), 0), ifnull((SELECT seq FROM {sqlite_sequence} WHERE name = 'message'), 0))),
-			ifnull((SELECT `+storedDate+` FROM message WHERE guid = ?2 AND NOT `+isSendLater+`), 0)`, p.id, p.guid)
+			ifnull((SELECT `+storedDate+` FROM message WHERE guid = ?2 AND NOT `+isSendLater+`), 0)`, p.id, p.guid, p.newest)
 	if err := each(rows, err, func(rows *sql.Rows) error { return rows.Scan(&renumbered, &date) }); err != nil || !renumbered {
 		return p, err
 	}

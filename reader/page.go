@@ -14,7 +14,7 @@ const (
 
 // A Page is a run of messages.
 type Page struct {
-	Chat     Chat      `json:"chat"`            // zero for a search of all conversations
+	Chat     Chat      `json:"chat,omitzero"`   // zero for a search of all conversations
 	Messages []Message `json:"messages"`        // oldest first
 	Older    Cursor    `json:"older,omitempty"` // empty if there are no older ones
 }

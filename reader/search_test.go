@@ -1,10 +1,13 @@
 package reader_test
 
 import (
+	"context"
 	"errors"
 	"os"
+	"runtime"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -225,4 +228,36 @@ func TestACheckDoesNotWaitForASearch(t *testing.T) {
 	}
 	must(b.Reader.Route(t.Context(), hi))
 	must(b.Reader.Mark(t.Context()))
+}
+
+func TestSearchesLetACheckpointThrough(t *testing.T) {
+	b := testbed.New(t)
+	chat := b.Direct(person)
+	b.Exec(`WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 20000)
+		INSERT INTO message (guid, date, text) SELECT i, i, 'hay' FROM n`)
+	ctx, cancel := context.WithCancel(t.Context())
+	var searcher sync.WaitGroup
+	defer searcher.Wait()
+	defer cancel()
+	var searches atomic.Int64
+	searcher.Go(func() {
+		for ctx.Err() == nil {
+			if _, err := b.Reader.Search(ctx, reader.Filter{Words: "pin"}); err != nil && ctx.Err() == nil {
+				t.Error(err)
+			}
+			searches.Add(1)
+		}
+	})
+	db := b.DB()
+	for range 5 {
+		b.Row(mt.Row{Text: "so that the WAL is in use"}, chat)
+		for before := searches.Load(); searches.Load() == before; {
+			runtime.Gosched()
+		}
+		must(db.Exec("UPDATE chat SET display_name = random()"))
+		var busy, frames, moved int
+		if b.Must(db.QueryRow("PRAGMA wal_checkpoint(TRUNCATE)").Scan(&busy, &frames, &moved)); busy != 0 {
+			t.Fatal("the checkpoint gave up waiting")
+		}
+	}
 }

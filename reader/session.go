@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"errors"
 	"os"
+	"time"
 
 	"github.com/sendproof/sendproof/internal/sqlite"
 )
@@ -75,7 +76,21 @@ func (s *session) snapshot(ctx context.Context, f func(*session) error) error {
 			return err
 		}
 	}
-	return f(s)
+	began := time.Now()
+	err = f(s)
+	if time.Since(began) > time.Millisecond {
+		s.freeReaderSlot(ctx)
+	}
+	return err
+}
+
+// freeReaderSlot must be called while a snapshot is held. A checkpoint waits for
+// the slot of the WAL's index that the snapshot has locked, and the next snapshot
+// would lock that slot again before the checkpoint has seen it free. But a read on
+// another connection takes another slot, and later snapshots then share that one.
+func (s *session) freeReaderSlot(ctx context.Context) {
+	// If it fails, a checkpoint only waits longer.
+	_ = s.db.QueryRowContext(context.WithoutCancel(ctx), "PRAGMA data_version").Scan(new(int64))
 }
 
 // lastRowID returns the id of the newest row, or 0 if there is none.

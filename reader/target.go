@@ -12,7 +12,7 @@ import (
 type Target struct {
 	To    string // a phone number or email address, as typed
 	Group string // or a group chat's GUID, of at most 320 bytes
-	Chat  string // or any GUID that a Chat or a Message has
+	Chat  string // or any chat's GUID, as in Chat.GUID and Message.Chat
 }
 
 // LogValue keeps the address out of slog.

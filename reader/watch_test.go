@@ -230,6 +230,8 @@ func TestWatchAfterAChangeOfIDs(t *testing.T) {
 		{"another row has the id", reverse + `9`, "new2 new1"},
 		{"the row has another id", reverse + `100`, "new2 new1"},
 		{"and a later date", reverse + `100; UPDATE message SET date = date + 1 WHERE ROWID = 96`, "new2 new1"},
+		{"the row is gone, and its id in a gap", `DELETE FROM message WHERE ROWID IN (2, 4); UPDATE message SET ROWID = 2, is_from_me = 0 WHERE ROWID = 5`, "new1 new2"},
+		{"the row is gone, and an earlier one went out late", `DELETE FROM message WHERE ROWID = 4; UPDATE message SET date = date + 2500000000 WHERE ROWID = 2`, "new1 restored(old) new2"},
 		{"a shorter history", `DELETE FROM message WHERE ROWID BETWEEN 2 AND 4 OR ROWID = 6; UPDATE message SET ROWID = ROWID / 2 WHERE ROWID > 1; UPDATE sqlite_sequence SET seq = 3`, "new1 new2"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -254,6 +256,21 @@ func TestWatchAfterAChangeOfIDs(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestARestoreThatIsStillGoingOn(t *testing.T) {
+	b := testbed.New(t)
+	chat := b.Direct(person)
+	say(b, mt.Row{Text: "a"}, chat)
+	say(b, mt.Row{Text: "b"}, chat)
+	o, last := markOf(b), b.Now()
+	b.Exec("DELETE FROM message; DELETE FROM chat_message_join; DELETE FROM sqlite_sequence WHERE name = 'message'")
+	b.After(time.Second, func() {
+		b.Row(mt.Row{Text: "b", Date: last}, chat)
+		b.Row(mt.Row{Text: "a", Date: last.Add(-time.Second)}, chat)
+		b.Row(mt.Row{Text: "new"}, chat)
+	})
+	expectStory(t, watch(b, b.Reader, o, time.Minute), "b(old)@1s a(old)@1s new@1s")
 }
 
 func TestWatchThroughARealRestore(t *testing.T) {

@@ -79,6 +79,11 @@ func watch(flags *flag.FlagSet) func(context.Context, *reader.Reader) (output, e
 		if _, err := history.Probe(ctx); err != nil {
 			return output{}, err
 		}
+		if o.Target.Group != "" || o.Target.Chat != "" { // only a person can be new
+			if _, err := history.Resolve(ctx, o.Target); err != nil {
+				return output{}, explain(err)
+			}
+		}
 		return output{events: history.Watch(ctx, o)}, nil
 	}
 }

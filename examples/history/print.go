@@ -15,7 +15,7 @@ import (
 
 func printChats(w io.Writer, chats []reader.Chat) {
 	if len(chats) == 0 {
-		fmt.Fprintln(w, "There are no chats.")
+		fmt.Fprintln(w, "Found no chats.")
 		return
 	}
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
@@ -35,7 +35,7 @@ func printPage(w io.Writer, p reader.Page) {
 		fmt.Fprintf(w, "For older messages, add -before %s\n", p.Older)
 	}
 	if len(p.Messages) == 0 {
-		fmt.Fprintln(w, "There are no messages.")
+		fmt.Fprintln(w, "Found no messages.")
 	}
 	for _, m := range p.Messages {
 		heading := heading(m)

@@ -338,3 +338,31 @@ func TestFollowSeesAnOldFailureRetried(t *testing.T) {
 	h.Next(then(mt.Failed(), time.Hour, delivered))
 	h.expectFollow(h.send("a", "not_delivered").Change, 66*time.Minute, "a delivered")
 }
+
+func TestFollowTellsWhatIsStoredWhileTheHistoryIsUnreadable(t *testing.T) {
+	h := newHost(t)
+	h.send("a", "delivered")
+	h.readErr = fs.ErrPermission
+	h.expectFollow(0, 3*time.Second, "error:denied", "a delivered", "error:denied")
+}
+
+func TestFollowTellsOfAFirstResultThatSaysNothingNew(t *testing.T) {
+	h := newHost(t)
+	ctx, stop := context.WithCancel(t.Context())
+	var before outbox.Entry
+	h.inSender = func() {
+		before = must(h.box.Pending(ctx))[0]
+		stop()
+	}
+	e, err := h.box.Send(ctx, request("a", hi))
+	if h.expect(e, err, describe(before, nil)); e.Change <= before.Change {
+		t.Errorf("the change stayed at %d, which a follower has passed over", e.Change)
+	}
+}
+
+func TestAMessageThatIsReadMayYetBeMarkedDelivered(t *testing.T) {
+	h := newHost(t)
+	h.Next(then(mt.Script{Steps: []mt.Step{{State: mt.State{Sent: true, Read: true}}}}, 10*time.Second, mt.State{Delivered: true, Read: true}))
+	h.send("a", "sent")
+	h.expectFollow(0, time.Minute, "a sent read", "a delivered read")
+}

@@ -3,6 +3,8 @@ package outbox_test
 import (
 	"bytes"
 	"context"
+	"crypto/sha256"
+	"database/sql"
 	"errors"
 	"fmt"
 	"os"
@@ -16,6 +18,7 @@ import (
 	"github.com/sendproof/sendproof/internal/sqlite"
 	"github.com/sendproof/sendproof/internal/ticket"
 	mt "github.com/sendproof/sendproof/reader/messagestest"
+	"github.com/sendproof/sendproof/receipt"
 )
 
 var wholeChat = outbox.Filter{Chat: chat}
@@ -231,4 +234,37 @@ func TestForgetDoesNotRewriteAHostsDatabase(t *testing.T) {
 	if log, err := os.Stat(h.storePath() + "-wal"); err != nil || log.Size() == 0 {
 		t.Errorf("the log was emptied: %v", err)
 	}
+}
+
+func TestForgetKeepsAFailureThatItCannotBringUpToDate(t *testing.T) {
+	h := newHost(t)
+	h.Next(then(mt.Failed(), time.Minute, delivered))
+	h.send("a", "not_delivered")
+	h.wait(time.Hour)
+	h.sql("ALTER TABLE sendproof_outbox_changes RENAME TO gone")
+	h.failToForget(wholeChat, 0, "unreadable")
+}
+
+// The recheck of a failed entry comes between Forget's choice and its erasing.
+func TestForgetRaces(t *testing.T) {
+	for name, meanwhile := range map[string]func(*host){
+		"another Forget": func(h *host) { h.forget(wholeChat, 1) },
+		"DeleteChat":     func(h *host) { h.Must(h.store.DeleteChat(h.T.Context(), chat)) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			h := newHost(t)
+			h.Next(mt.Failed())
+			h.send("a", "not_delivered")
+			h.wait(time.Hour)
+			h.afterRead = func() { meanwhile(h) }
+			h.forget(wholeChat, 0)
+		})
+	}
+}
+
+func TestOnlyTheOutboxsOwnReceiptsCountAsForgotten(t *testing.T) {
+	h := newHost(t)
+	c := receipt.Command{Chat: chat, Caller: "agent", ID: "a", Method: "other", Hash: sha256.Sum256([]byte("forgotten"))}
+	must(h.store.Do(t.Context(), c, func(*sql.Tx) (receipt.Answer, error) { return receipt.NoOp{}, nil }))
+	h.send("a", "error:conflict")
 }

@@ -381,3 +381,54 @@ func TestARecheckNeverTakesADeliveryBack(t *testing.T) {
 	}
 	h.recheck("a", "delivered")
 }
+
+func TestARecheckWithNoNewsTakesNoLock(t *testing.T) {
+	h := newHost(t)
+	h.use(h.hostStore(""), outbox.Options{})
+	h.Next(mt.Offline())
+	h.send("a", "sent")
+	defer h.lock()()
+	h.recheck("a", "sent")
+}
+
+func TestAnOvertakenRecheckKeepsItsNews(t *testing.T) {
+	h := newHost(t)
+	h.crash(request("a", hi), mt.Failed())
+	h.afterRead = func() {
+		h.Must(h.DeleteRow(1))
+		h.recheck("a", "unconfirmed no_matching_row")
+	}
+	h.recheck("a", "not_delivered")
+}
+
+func TestTheChatIsDeletedDuringARecheck(t *testing.T) {
+	h := newHost(t)
+	h.Next(late(time.Minute))
+	h.send("a", "unconfirmed no_matching_row")
+	h.wait(time.Minute)
+	h.afterRead = func() { h.Must(h.store.DeleteChat(t.Context(), chat)) }
+	h.recheck("a", "error:absent")
+}
+
+func TestAGroupsOtherIDsMatterOnlyForANewRow(t *testing.T) {
+	h := newHost(t)
+	h.Next(then(mt.Offline(), time.Minute, delivered))
+	h.do(request("a", confirm.Message{Group: "any;+;chat1", Text: "hi"}), "sent")
+	h.wait(time.Minute)
+	h.nameErr = errFault
+	h.recheck("a", "delivered")
+}
+
+func TestAnEntryOwnsEachOfItsRows(t *testing.T) {
+	h := newHost(t)
+	file := confirm.Message{To: person, Files: []string{"a.png"}}
+	h.Next(late(time.Minute), silent)
+	h.do(request("a", confirm.Message{To: person, Text: "hi", Files: file.Files}), "unconfirmed no_matching_row")
+	h.Checker.History = afterBaseline{h, func() {
+		h.wait(time.Minute - confirm.DefaultWindow) // the rows are dated as b begins
+		h.recheck("a", "delivered")
+	}}
+	b := request("b", file)
+	b.Repeats = "a"
+	h.do(b, "unconfirmed no_matching_row")
+}

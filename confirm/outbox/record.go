@@ -59,10 +59,7 @@ func (e record) hasStatusForGood() bool { return e.delivered() || e.unsent() || 
 
 // final reports that no check can change anything in the result.
 func (e record) final() bool {
-	if e.delivered() && !e.forgotten {
-		return !e.result.ReadAt.IsZero()
-	}
-	return e.hasStatusForGood()
+	return e.unsent() || e.forgotten || e.delivered() && !e.result.ReadAt.IsZero()
 }
 
 // withTicket returns the record with another ticket, and its result.

@@ -64,7 +64,7 @@ type proposal struct {
 
 func (o *Outbox) propose(ctx context.Context, t confirm.Ticket, r Request, rechecked seqSet) proposal {
 	p := proposal{ticket: openTicket(t), repeats: r.Repeats, shown: r.Shown, rechecked: rechecked}
-	if o.guard >= 0 {
+	if o.hasGuard() {
 		p.names, _ = o.namesOf(ctx, p.ticket) // an unreadable history stops no send
 	}
 	return p
@@ -151,10 +151,12 @@ func (t tables) latestOfEachPart(ctx context.Context, p proposal) (records []rec
 
 func compareSeq(a, b record) int { return cmp.Compare(a.seq, b.seq) }
 
+func (o *Outbox) hasGuard() bool { return o.guard > 0 }
+
 // guards reports whether the record's message still counts as recent.
 func (o *Outbox) guards(e record, now time.Time) bool {
 	switch {
-	case o.guard < 0, e.unsent():
+	case !o.hasGuard(), e.unsent():
 		return false
 	case e.result.Status == confirm.Unconfirmed && e.age(now) < max(maxDoubt, o.guard):
 		return true
@@ -164,5 +166,5 @@ func (o *Outbox) guards(e record, now time.Time) bool {
 
 // mayGuardAgain reports a failed message that Messages may have retried since.
 func (o *Outbox) mayGuardAgain(e record, now time.Time) bool {
-	return o.guard >= 0 && e.result.Status == confirm.NotDelivered && e.age(now) < maxDoubt
+	return o.hasGuard() && e.result.Status == confirm.NotDelivered && e.age(now) < maxDoubt
 }

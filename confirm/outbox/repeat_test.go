@@ -285,3 +285,11 @@ func TestTheLatestEntryUnderAnyNameGuards(t *testing.T) {
 	r.ID = "c"
 	h.do(r, "repeats b delivered")
 }
+
+func TestAnOldSuccessDoesNotGuardAgain(t *testing.T) {
+	h := newHost(t)
+	h.Next(then(mt.Offline(), time.Minute, failed))
+	h.send("a", "sent")
+	h.wait(time.Hour)
+	h.send("b", "delivered")
+}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 
-	"github.com/sendproof/sendproof/confirm"
 	"github.com/sendproof/sendproof/internal/ticket"
 )
 
@@ -47,10 +46,7 @@ func (o *Outbox) readOnce(ctx context.Context, t *ticket.Contents) (*ticket.Cont
 	ctx, cancel := outlive(ctx)
 	defer cancel()
 	r := o.checker.Recheck(ctx, sealTicket(t))
-	if r.Reason == confirm.CheckStopped {
-		return openTicket(r.Ticket), ctx.Err()
-	}
-	return openTicket(r.Ticket), nil
+	return openTicket(r.Ticket), ctx.Err()
 }
 
 // saveIfUnchanged is one compare-and-swap. With errOvertaken it returns the

@@ -355,3 +355,14 @@ func TestEntryDiesWithItsChat(t *testing.T) {
 	h.recheck("a", "error:absent")
 	h.expectCalls(2)
 }
+
+// Otherwise each later send of its words would have to read past it.
+func TestAnUnsentEntryHasNoPieces(t *testing.T) {
+	h := newHost(t)
+	h.Next(refuses)
+	h.send("a", "not_sent error:not-sent")
+	var pieces int
+	if err := h.store.DB().QueryRow("SELECT count(*) FROM sendproof_outbox_pieces").Scan(&pieces); pieces != 0 || err != nil {
+		t.Errorf("%d pieces: %v", pieces, err)
+	}
+}

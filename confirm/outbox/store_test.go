@@ -86,7 +86,9 @@ func TestTroubleBeforeTheSend(t *testing.T) {
 			for _, name := range "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ" { // more than a page
 				m.Files = append(m.Files, string(name))
 			}
-			e, err := h.box.Send(t.Context(), request("a", m))
+			r := request("a", m)
+			r.Effect = func(*sql.Tx) error { t.Error("the effect ran"); return nil }
+			e, err := h.box.Send(t.Context(), r)
 			if h.expect(e, err, "error:"+c.kind); err != nil && !strings.Contains(err.Error(), c.says) {
 				t.Errorf("%q lacks %q", err, c.says)
 			}

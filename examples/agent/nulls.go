@@ -13,8 +13,8 @@ import (
 // see a key that is repeated or unknown, and JSON that is not valid.
 func withoutNulls(arguments json.RawMessage, schema *jsonschema.Schema) json.RawMessage {
 	d := json.NewDecoder(bytes.NewReader(arguments))
-	switch first, _ := d.Token(); {
-	case !json.Valid(arguments):
+	switch first, err := d.Token(); {
+	case err != nil || !json.Valid(arguments):
 		return arguments
 	case first == nil:
 		return nil

@@ -42,6 +42,7 @@ func TestWithoutNulls(t *testing.T) {
 		`{"id":"a","after":null,"id":"b"}`:    `{"id":"a","id":"b"}`,
 		`{"after":"null","id":[null]}`:        `{"after":"null","id":[null]}`,
 		`{"after":null`:                       `{"after":null`,
+		`1e999`:                               `1e999`,
 		`[null]`:                              `[null]`,
 	} {
 		equal(t, in, want, string(withoutNulls(json.RawMessage(in), schema)))

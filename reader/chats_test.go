@@ -82,6 +82,7 @@ func TestTwoNumbers(t *testing.T) {
 	b.Direct("+912025550101")
 	b.Chat(mt.Chat{Handles: []string{"2025550101"}, Account: "P:+14155550100"})
 	b.Direct(person)
+	b.Chat(mt.Chat{Handles: []string{"2025550101"}, Account: "P:+14155550100", Service: "SMS"})
 	_, resolveErr := b.Reader.Resolve(t.Context(), reader.Target{To: hi.To})
 	_, readErr := b.Reader.Messages(t.Context(), reader.Target{To: hi.To}, 0, "")
 	for _, err := range []error{resolveErr, readErr} {

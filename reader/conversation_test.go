@@ -116,7 +116,16 @@ func TestAStoredNumberThatCouldBeTwoPeopleIsReadAlone(t *testing.T) {
 	for _, address := range []string{person, "+912025550101", "2025550101"} {
 		say(b, mt.Row{Text: address}, b.Direct(address))
 	}
-	expectRead(b, "2025550101", reader.Target{Chat: "iMessage;-;2025550101"})
+	say(b, mt.Row{Text: "SMS"}, chatOn(b, "SMS", "2025550101"))
+	expectRead(b, "2025550101 SMS", reader.Target{Chat: "iMessage;-;2025550101"})
+}
+
+func TestAStoredNumberIsInTheCountryOfItsAccount(t *testing.T) {
+	b := testbed.New(t)
+	say(b, mt.Row{Text: "abroad"}, b.Direct("+912025550101"))
+	say(b, mt.Row{Text: "1"}, b.Direct(person))
+	say(b, mt.Row{Text: "2"}, b.Chat(mt.Chat{Handles: []string{"2025550101"}, Account: "P:+14155550100"}))
+	expectRead(b, "1 2", reader.Target{Chat: "iMessage;-;2025550101"})
 }
 
 func TestLooseRows(t *testing.T) {

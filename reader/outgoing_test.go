@@ -84,6 +84,64 @@ func TestQueryBounds(t *testing.T) {
 	})
 }
 
+func TestKnownRowsComeOnce(t *testing.T) {
+	b := testbed.New(t)
+	chat := b.Direct(person)
+	baseline := int64(b.Row(mt.Row{Text: "before"}, chat))
+	base := queryOf(b)
+	matching, edited := int64(b.Row(mt.Row{Text: "hi"}, chat)), int64(b.Row(mt.Row{Text: "edited"}, chat))
+	b.Exec("UPDATE message SET guid = 'G' || ROWID")
+	for _, c := range []struct {
+		name  string
+		known int64
+		guid  string
+		want  int
+	}{
+		{"one that matches, by id", matching, "", 1},
+		{"one that matches, by GUID", matching, "G2", 1},
+		{"another, by id", edited, "", 2},
+		{"another, by GUID", edited, "G3", 2},
+		{"the baseline, by id", baseline, "", 1},
+		{"the baseline, by GUID", edited, "G1", 2},
+	} {
+		q := base
+		q.Known, q.KnownGUIDs = []int64{c.known}, []string{c.guid}
+		if got := count(b, q); got != c.want {
+			t.Errorf("%s: got %d rows, want %d", c.name, got, c.want)
+		}
+	}
+}
+
+func TestWhoseLooseRowCounts(t *testing.T) {
+	const abroad, national = "+912025550101", "2025550101"
+	us := mt.Chat{Handles: []string{person}, Account: "P:+14155550100"}
+	for _, c := range []struct {
+		name    string
+		chats   []mt.Chat
+		handles []string // each has a loose row
+		want    int
+	}{
+		{"the person's, without a chat", nil, []string{person}, 1},
+		{"under another spelling than the chat's", []mt.Chat{us}, []string{national}, 1},
+		{"somebody else's", []mt.Chat{us}, []string{other}, 0},
+		{"the same digits abroad", []mt.Chat{us}, []string{abroad}, 0},
+		{"either of two people's", nil, []string{person, abroad}, 0},
+		{"of two people's, only the chat's own spelling", []mt.Chat{{Handles: []string{national}}}, []string{national, person, abroad}, 1},
+	} {
+		b := testbed.New(t)
+		for _, chat := range c.chats {
+			b.Chat(chat)
+		}
+		q := queryOf(b)
+		for _, address := range c.handles {
+			b.SetHandle(b.Row(mt.Row{Text: "hi", State: delivered}), address)
+		}
+		if got := count(b, q); got != c.want {
+			t.Errorf("%s: got %d rows, want %d", c.name, got, c.want)
+		}
+	}
+}
+
 // Each change comes between two reads of one Reader, and keeps the number of
 // rows in each table unless it says otherwise.
 func TestNoStaleAnswer(t *testing.T) {

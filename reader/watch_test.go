@@ -229,6 +229,7 @@ func TestWatchAfterAChangeOfIDs(t *testing.T) {
 		{"all earlier rows were deleted", `DELETE FROM message WHERE ROWID <= 4`, "new1 restored(old) new2"},
 		{"another row has the id", reverse + `9`, "new2 new1"},
 		{"the row has another id", reverse + `100`, "new2 new1"},
+		{"and the last is out of order", reverse + `100; DELETE FROM message WHERE ROWID > 96; UPDATE message SET ROWID = 90 WHERE ROWID = 96`, "new2 new1"},
 		{"and a later date", reverse + `100; UPDATE message SET date = date + 1 WHERE ROWID = 96`, "new2 new1"},
 		{"the row is gone, and its id in a gap", `DELETE FROM message WHERE ROWID IN (2, 4); UPDATE message SET ROWID = 2, is_from_me = 0 WHERE ROWID = 5`, "new1 new2"},
 		{"the row is gone, and an earlier one went out late", `DELETE FROM message WHERE ROWID = 4; UPDATE message SET date = date + 2500000000 WHERE ROWID = 2`, "new1 restored(old) new2"},
@@ -350,6 +351,11 @@ func TestHowAWatchEnds(t *testing.T) {
 		if len(events) != 1 || !errors.Is(events[0].err, reader.ErrBadArgument) || !strings.Contains(events[0].err.Error(), c.want) {
 			t.Errorf("got %v, want an error about the %s", events, c.want)
 		}
+	}
+
+	longest := reader.WatchOptions{After: "m1.0.10.0.0." + reader.Mark(strings.Repeat("AAAA", 509))}
+	if events := watch(b, b.Reader, longest, time.Second); len(events) > 0 || len(longest.After) != 2048 {
+		t.Errorf("the longest mark gave %v", events)
 	}
 
 	b.Row(mt.Row{Text: "1"}, b.Direct(person))

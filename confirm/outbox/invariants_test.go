@@ -58,6 +58,16 @@ func (s *simulation) checkAnswer(e outbox.Entry, err error) {
 	}
 }
 
+// noteStoredAnswers is for a result that a call has stored, and then not reported.
+func (s *simulation) noteStoredAnswers() {
+	s.moveFile(false)
+	for _, e := range s.stored() {
+		if e.Result.Status != confirm.Unconfirmed && !e.Result.SafeToRetry() && s.answered[e.ID].IsZero() {
+			s.answered[e.ID] = s.now
+		}
+	}
+}
+
 func (s *simulation) rowOf(r confirm.Result) *simRow {
 	return s.rows[slices.IndexFunc(s.rows, func(row *simRow) bool { return row.GUID == r.GUID })]
 }

@@ -137,14 +137,16 @@ func (s *simulation) run(seed uint64) {
 		delivered: map[string]bool{}, forgotten: map[string]bool{}, told: map[string]int64{},
 	}
 	messages := pick(&s.world, topics...)
+	stepsBetweenCalls := pick(&s.world, 6, 6, 100) // on average; time passes only when no call is live
 	s.must(s.store.PutChat(s.t.Context(), chat))
 
 	s.faulty = true
 	var live []*call
 	for left := 2 + s.dice.IntN(5); left > 0 || len(live) > 0; {
-		if left > 0 && (len(live) == 0 || s.dice.IntN(6) == 0) {
+		if left > 0 && (len(live) == 0 || s.dice.IntN(stepsBetweenCalls) == 0) {
 			if len(live) == 0 {
-				s.pass(pick(&s.world, 0, 0, 2*time.Second, 2*time.Minute, 11*time.Minute, 25*time.Hour))
+				s.noteStoredAnswers()
+				s.pass(pick(&s.world, 0, 0, 2*time.Second, 2*time.Minute, 11*time.Minute, 11*time.Minute, 25*time.Hour))
 			}
 			live, left = append(live, s.nextCall(messages)), left-1
 		}

@@ -11,7 +11,8 @@ import (
 	"github.com/sendproof/sendproof/internal/ticket"
 )
 
-// A Clock tells the time and waits. Tests inject one so that they need not.
+// A Clock tells the time and waits. A test injects one that does not really
+// wait.
 type Clock interface {
 	Now() time.Time
 	// Sleep waits for d. It returns an error if the context ends first.
@@ -30,11 +31,11 @@ type Checker struct {
 
 	Window   time.Duration // how long to watch; default 5 s
 	Interval time.Duration // from the start of one read to the next; default 500 ms
-	Settle   time.Duration // how long a clean delivery must stand to end early; default 1 s
+	Settle   time.Duration // how long a delivery without errors must stand to end a check early; default 1 s
 
-	// Patience is the longest that a check lasts while Messages has the row and
-	// has not sent it. Until then each read that finds it so starts the Window
-	// afresh. A failure can take over 20 s to show, so 30 s suits a Mac.
+	// Patience is the longest that a check lasts while Messages has the row and has
+	// not sent it. Up to that limit, each read that finds the row unsent starts the
+	// Window afresh. A failure can take over 20 s to show, so 30 s suits a Mac.
 	// Default: the Window.
 	Patience time.Duration
 
@@ -118,8 +119,8 @@ func refuse(why error) error { return fmt.Errorf("confirm: %w: %w", ErrNotSent, 
 // still make the first one doubtful. It goes on for longer, up to Patience,
 // while the message is [NotYetSent].
 //
-// It reads nothing if sendErr proves that nothing was sent (see [SendFunc]),
-// or if the baseline could not be read.
+// It reads nothing if sendErr proves that nothing was sent (see [SendFunc]), or
+// if [Checker.Begin] could not read the history.
 func (c *Checker) Await(ctx context.Context, t Ticket, sendErr error) Result {
 	r := t.Result()
 	switch s := t.open(); {

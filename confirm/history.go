@@ -47,9 +47,10 @@ type Query struct {
 	pieces []ticket.Piece
 }
 
-// Match returns the pieces of the message that a row carries, given its body
-// and the names of its attachments. The numbers mean something only to the
-// check: put them in [Row.Pieces]. This way no text leaves the History.
+// Match returns the pieces of the message that a row carries, given its body and
+// the names of its attachments. A piece is the whole text, a [Half] of it, or a
+// file. The numbers mean something only to the check: put them in [Row.Pieces].
+// This way no text leaves the History.
 func (q Query) Match(body string, files []string) []int {
 	digests := []ticket.Digest{ticket.TextDigest(normalize(body))}
 	for _, name := range files {

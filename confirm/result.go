@@ -16,7 +16,8 @@ type Result struct {
 	ErrorCode     int
 
 	// DeliveredAt and ReadAt come from the recipient's receipts, and are zero
-	// without one. For several parts each is the latest, and needs them all.
+	// without one. For a message of several parts each is the latest of the parts'
+	// times, and is zero until every part has one.
 	DeliveredAt, ReadAt time.Time
 
 	// Parts has the text, if any, and then each file. It is nil for a message
@@ -35,7 +36,8 @@ type Result struct {
 	SendErr    error // what the sender returned
 	HistoryErr error // why the latest read failed, if it did
 
-	// Ticket is for [Checker.Recheck]. Store it apart: the JSON leaves it out.
+	// Ticket is for [Checker.Recheck]. Store it separately: the Result's JSON leaves
+	// it out.
 	Ticket Ticket
 }
 

@@ -6,8 +6,9 @@ type Status string
 const (
 	// Delivered means that the one error-free matching row is marked delivered.
 	Delivered Status = "delivered"
-	// Sent means that this row is marked sent only. The recipient may be
-	// offline. For SMS and groups it may never become Delivered.
+	// Sent means that the one error-free matching row is marked sent, and not
+	// delivered. The recipient may be offline. For SMS and groups it may never
+	// become Delivered.
 	Sent Status = "sent"
 	// NotDelivered means that there are matching rows and each has an error.
 	NotDelivered Status = "not_delivered"
@@ -27,7 +28,7 @@ type Reason string
 const (
 	// NoMatchingRow means that the history shows no such message.
 	NoMatchingRow Reason = "no_matching_row"
-	// NotYetSent means that its row is marked neither sent nor delivered.
+	// NotYetSent means that the message's row is marked neither sent nor delivered.
 	NotYetSent Reason = "not_yet_sent"
 	// Ambiguous means that two or more error-free rows match.
 	Ambiguous Reason = "ambiguous"
@@ -45,7 +46,8 @@ const (
 // Outcome is a status as a ledger of tool calls records it.
 type Outcome string
 
-// The outcomes. Only Failed says that the message did not arrive whole.
+// The outcomes. Failed means that at least one part is known not to have
+// arrived.
 const (
 	Succeeded      Outcome = "succeeded"
 	Failed         Outcome = "failed"

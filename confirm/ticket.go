@@ -24,9 +24,10 @@ var (
 	errUnreadable = errors.New("confirm: the history could not be read")
 )
 
-// NewTicket returns the ticket for a send made elsewhere. The time started
-// must not be later than that send. The baseline is the history's newest row
-// id before the send. With 0 for none, rows count by their date alone.
+// NewTicket returns the ticket for a send made elsewhere. The time started must
+// not be later than that send. The baseline is the history's newest row id
+// before the send. If that is not known, pass 0: rows then count by their date
+// alone.
 func NewTicket(m Message, baseline int64, started time.Time) (Ticket, error) {
 	pieces, err := piecesOf(m)
 	switch {

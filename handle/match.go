@@ -47,8 +47,9 @@ func Same(a, b string, account CallingCode) bool {
 }
 
 // MayMatch reports whether a and b [Match] under some calling code or with no
-// account. It is for when the account is not known yet and the miss is the
-// costly mistake, as in asking whether a message may have been sent already.
+// account. Use it when the account is not known yet and a missed match costs
+// more than a wrong one, as in asking whether a message may have been sent
+// already.
 func MayMatch(a, b Handle) bool {
 	if a.Key() != b.Key() {
 		return false

@@ -12,8 +12,9 @@ import (
 // A Chat is a thread in Messages, with one person or a group. One conversation
 // can have several: before macOS 26 a person has one for each service.
 //
-// From [Reader.Chats], each describes itself alone. From every other call one
-// chat stands for its conversation, with the whole's LastActive, Service and Unread.
+// A Chat from [Reader.Chats] describes that one chat. A Chat from any other call
+// stands for its whole conversation, and has the conversation's LastActive,
+// Service and Unread.
 type Chat struct {
 	GUID         string    `json:"guid"`
 	Name         string    `json:"name,omitempty"` // of a group, if it has one
@@ -21,7 +22,7 @@ type Chat struct {
 	Participants []string  `json:"participants"`         // as stored, without the owner
 	LastActive   time.Time `json:"last_active,omitzero"` // zero if it has no messages
 	Service      string    `json:"service,omitempty"`    // of its newest message without an error
-	Unread       int       `json:"unread,omitempty"`     // how many of its messages are
+	Unread       int       `json:"unread,omitempty"`     // the number of its unread messages
 	Junk         bool      `json:"junk,omitempty"`       // Messages has filed it as junk
 
 	id int64

@@ -34,8 +34,8 @@ func (f Filter) LogValue() slog.Value {
 // every few hundredths of a second, so that it holds up neither Messages nor
 // other calls.
 //
-// A Target that has no chat is [ErrNoChat], also a person who is only in groups.
-// Without a Target the page has no Chat, and each message names its own.
+// A Target that has no chat is [ErrNoChat]. So is a person who is only in
+// groups. Without a Target the page has no Chat, and each message names its own.
 func (r *Reader) Search(ctx context.Context, f Filter) (Page, error) {
 	q, err := f.parse()
 	if err != nil {

@@ -23,8 +23,8 @@ func (m Mark) LogValue() slog.Value {
 	return slog.StringValue(string(m))
 }
 
-// Mark returns the present end of the history. To wait for an answer, take it
-// before the send.
+// Mark returns the present end of the history. To wait for an answer, take a
+// mark before the send, and pass it to [Reader.Watch] as After.
 func (r *Reader) Mark(ctx context.Context) (Mark, error) {
 	end, err := read(ctx, r.lookups, func(s *session) (progress, error) { return s.end(ctx) })
 	if err != nil {

@@ -11,7 +11,8 @@ import (
 	"github.com/sendproof/sendproof/internal/sqlite"
 )
 
-// A Message is one message of a conversation. Reactions and group events are not.
+// A Message is one message of a conversation. Reactions and group events do not
+// count as messages.
 type Message struct {
 	GUID        string       `json:"guid"`
 	Chat        string       `json:"chat,omitempty"` // its chat's GUID; empty if it belongs to none

@@ -30,9 +30,9 @@ type Reader struct {
 	browsing *lane // lists, pages and searches
 }
 
-// New returns a Reader for the history at path. It opens the file on first
-// use, so a missing history is an error of that call, and may be gone by the
-// next.
+// New returns a Reader for the history at path. It opens the file on first use,
+// so a missing history is an error of the call that needs it. A later call tries
+// again.
 func New(path string) *Reader {
 	return &Reader{path: path, checks: newLane(path), lookups: newLane(path), browsing: newLane(path)}
 }

@@ -17,14 +17,14 @@ import (
 //
 //  1. It is m.Service, if that is set.
 //  2. For an email address it is iMessage.
-//  3. It is that of the newest message without an error, in either direction.
+//  3. It is that of the newest message without an error, sent or received.
 //  4. It is SMS if iMessage was tried and has only ever failed with error 22.
 //  5. It is iMessage.
 //
-// The chat is the most recent one whose own newest such message used that
-// service, if there is one. Where a number has no country code, as typed or as
-// stored, the chat's account must supply it: else the chat could be with
-// someone abroad.
+// The route's Chat is the most recent chat whose newest message without an error
+// used that service. It is empty if there is none. If the number has no country
+// code, as typed or as stored, a chat is chosen only if its account tells the
+// country. Otherwise the chat could be with someone abroad.
 //
 // A number that matches different stored ones is an [*AmbiguousError].
 func (r *Reader) Route(ctx context.Context, m confirm.Message) (confirm.Route, error) {

@@ -33,7 +33,7 @@ type Event struct {
 	// Message is the new message, or the one that was reacted to. If that one is
 	// not in the history, it has only its GUID and Chat.
 	Message  Message   `json:"message"`
-	Reaction *Reaction `json:"reaction,omitempty"` // set if that is what is new
+	Reaction *Reaction `json:"reaction,omitempty"` // set if the event is a reaction
 	Old      bool      `json:"old,omitempty"`      // dated before what was seen already: iCloud may have put it back
 	Mark     Mark      `json:"mark"`               // to go on after this event
 }
@@ -50,10 +50,10 @@ func (e Event) LogValue() slog.Value {
 //
 // Messages stores a row before it says which chat the row is in, so Watch waits
 // up to 10 seconds for that. A message that still belongs nowhere has an empty
-// Chat, and comes only without a Target. A Target need not have a chat yet, and
-// a person's never includes their groups.
+// Chat, and comes only without a Target. A Target need not have a chat yet.
+// Watching a person does not include their groups.
 //
-// Watch holds nothing while the caller works. When the history cannot be read it
+// Watch holds no lock while the caller works. When the history cannot be read it
 // yields the error, and tries again after the interval. It ends without an error
 // when ctx does, and with one if o is not valid or the Reader is closed.
 func (r *Reader) Watch(ctx context.Context, o WatchOptions) iter.Seq2[Event, error] {

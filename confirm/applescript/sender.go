@@ -52,7 +52,7 @@ type Sender struct {
 // route's service. It never tries another service.
 //
 // It first does what [Sender.Services] does, so that the person has 150 seconds
-// for the Automation prompt of macOS, and nothing is in doubt if they miss it.
+// for the Automation prompt of macOS. If they miss it, nothing has been sent.
 //
 // The error wraps [confirm.ErrNotSent] only if no part was handed over. For a
 // number that could be two people it also wraps the Router's error, such as a

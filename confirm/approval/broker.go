@@ -50,8 +50,9 @@ type Broker struct {
 	busy     int                  // runs and deliveries under way, and 1 until Close
 }
 
-// Open opens or creates the Broker's file at path, or none for ":memory:". The
-// owner is whoever answers the cards: opening under another revokes all grants.
+// Open opens or creates the Broker's file at path. For ":memory:" there is no
+// file. The owner is any name for whoever answers the cards: opening under
+// another name revokes all grants.
 //
 // Open runs nothing again. Cards from before expire, calls that were parked
 // fail, and calls that were running become [OutcomeUnknown], or [Failed] if they

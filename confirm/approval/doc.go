@@ -1,11 +1,12 @@
 // Package approval asks the person before an agent's sensitive call runs.
 //
-// A gated call runs at most once, as the person was shown it, and only while
-// its caller waits. The caller's context stands for that wait.
+// A gated call runs at most once, as the person was shown it, and only while its
+// caller waits. The caller counts as waiting until its context ends.
 //
-// The host opens a [Broker] and keeps it. For each tool it calls [Register],
-// and hands the [Gate] to the model's side. A call that needs consent is parked
-// behind a [Card], which reaches the person in one of two ways:
+// The host opens a [Broker] and keeps it. For each tool it calls [Register], and
+// hands the [Gate] to the model's side. A call that needs consent is parked: it
+// is held back until the person answers its [Card]. The card reaches the person
+// in one of two ways:
 //
 //   - Blocking: [Gate.Do] waits, a function given to [Broker.Watch] shows the
 //     card, and the host calls [Broker.Answer].
@@ -13,8 +14,13 @@
 //     [Gate.Ask] returns the card, and a later request calls [Broker.Answer]
 //     and then [Gate.Do] with the card's ID.
 //
-// A tool that sends through an outbox describes a repeat with [RepeatMessage],
-// and its Run takes the person's consent to that from [Call.Approved].
+// The answer [AllowChat] is a grant: it also covers later calls of that kind in
+// the same chat. A chat here is the host's conversation with its model, and not
+// a chat in Messages.
+//
+// A tool that sends through an outbox calls the outbox's CheckRepeat in its
+// Describe, and returns [RepeatMessage] for a repeat. Its Run copies Repeats and
+// Shown from [Call.Approved] to the outbox's Request.
 //
 // Every call that is parked or run has a row in a ledger, in the Broker's own
 // SQLite file. After a crash the ledger tells what may have happened, and

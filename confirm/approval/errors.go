@@ -6,7 +6,8 @@ import (
 )
 
 // A Code is why a call or an answer was refused. Test for one with [errors.Is].
-// After each but ErrExecutorTimeout, this use of the Gate has run nothing.
+// Every Code except ErrExecutorTimeout means that this use of the Gate has run
+// nothing.
 type Code string
 
 const (

@@ -42,8 +42,9 @@ func (g *Gate[Out]) Ask(ctx context.Context, c Call) (*Card, error) {
 // deadline is 300 s away or less.
 //
 // With c.Card, Do takes over a call that [Gate.Ask] parked. A card works once,
-// before it expires, for the same tool, chat, input, Action and ID, if c has
-// one. Any other use is [ErrNotPending], and spends the card.
+// before it expires, for the same tool, chat, input and Action. If c has an ID,
+// that must be the same too. Any other use is [ErrNotPending], and uses up the
+// card.
 //
 // Once Run has started, Do waits for it even if ctx ends, and returns what it
 // returned. A result that Outcome calls failed or unknown is no error, because

@@ -55,9 +55,10 @@ func SendMessage(m confirm.Message, repeat bool) Action {
 	return a
 }
 
-// RepeatMessage describes sending m although an earlier send had the same text or
-// file. Its ID and status come from the outbox's RepeatError. The card tells that
-// status, and Run finds both in [Call.Approved].
+// RepeatMessage describes sending m although an earlier send had the same text
+// or file. Take earlierID and earlier from the Earlier entry of the outbox's
+// RepeatError. The card tells that status, and Run finds both in
+// [Call.Approved], as Repeats and Shown.
 func RepeatMessage(m confirm.Message, earlierID string, earlier confirm.Status) Action {
 	a := SendMessage(m, true)
 	a.Repeats, a.Shown = earlierID, earlier
@@ -114,15 +115,15 @@ func ListMail() Action {
 	}
 }
 
-// A Floor refuses the apps that no answer can open up, and returns the clean id
-// of any other. A window.Floor is one.
+// A Floor refuses the apps that are never read, whatever the person answers, and
+// returns the clean id of any other. A window.Floor is one.
 type Floor interface {
 	Check(appID string) (clean string, err error)
 }
 
 // ReadWindow describes reading a window of an app, or returns the Floor's error.
-// Its resource is the clean id. The title and windowID are shown unless they are
-// zero, after the app itself: see [Options].
+// Its resource is the clean id. The card shows the app (see [Options]), and then
+// the title and windowID unless they are zero.
 func ReadWindow(f Floor, appID, title string, windowID int) (Action, error) {
 	if f == nil {
 		return Action{}, errors.New("ReadWindow has no Floor: pass one, such as window.Floor{}")

@@ -18,7 +18,8 @@ const (
 	Prepared State = "prepared"
 	// Dispatched means that Run has been, or is about to be, called.
 	Dispatched State = "dispatched"
-	// Succeeded means that Run returned a result, and Outcome did not lower it.
+	// Succeeded means that Run returned a result, and the tool's Outcome, if it has
+	// one, called that a success.
 	Succeeded State = "succeeded"
 	// Failed means that the call never ran, or ran and failed.
 	Failed State = "failed"

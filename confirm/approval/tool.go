@@ -28,7 +28,7 @@ const (
 // tagged omitempty or omitzero, and keys must match in case.
 type Tool[In, Out any] struct {
 	Name     string
-	Ungated  string // the reason why this tool never asks
+	Ungated  string // if set, the tool never asks, and this says why
 	ReadOnly bool   // a run that is cut short has changed nothing
 
 	// Describe says what a call would do. It is required unless the tool is
@@ -50,7 +50,7 @@ type Tool[In, Out any] struct {
 // A Call is one use of a tool.
 type Call struct {
 	Chat  string          // the host's conversation with the model; required, at most 1 KiB
-	ID    string          // unique in the ledger, at most 1 KiB; if empty, the card's or a random one
+	ID    string          // unique in the ledger, at most 1 KiB; if empty, that of Card's call, or else a random one
 	Card  string          // for Do after Ask: the card's ID
 	Input json.RawMessage // a JSON object of at most 2 MiB; empty means {}
 

@@ -13,9 +13,10 @@ type watcher struct {
 }
 
 // Watch calls show with the chat's pending cards, and then with each card as it
-// is made and as it ends, once that is stored. The calls come one at a time and
-// in order, on a goroutine of the Broker's. show may call the Broker, and may be
-// slow. If it panics, it has missed that card and gets the next.
+// is made and as it ends, once that is stored. Only a card with an empty
+// Decision needs an answer. The calls come one at a time and in order, on a
+// goroutine of the Broker's. show may call the Broker, and may be slow. If it
+// panics, it has missed that card and gets the next.
 //
 // After stop, only a call of show that is already under way goes on. The chat's
 // cards stay pending for the next watcher.
@@ -41,10 +42,10 @@ func (b *Broker) Watch(chat string, show func(Card)) (stop func()) {
 	}
 }
 
-// Idle is for a host's stall guard, which must not count the person's time. It
-// returns 0 while the chat has a pending card, and otherwise the time since
-// lastProgress or the end of the last card that this Broker made for the chat,
-// whichever is later.
+// Idle tells how long a chat has been stalled, for a host that ends stalled work
+// and must not count the person's time. It returns 0 while the chat has a
+// pending card, and otherwise the time since lastProgress or the end of the last
+// card that this Broker made for the chat, whichever is later.
 func (b *Broker) Idle(chat string, lastProgress time.Time) time.Duration {
 	b.mu.Lock()
 	defer b.mu.Unlock()

@@ -12,7 +12,7 @@ import (
 	"github.com/sendproof/sendproof/internal/sqlite"
 )
 
-// A Chat is a conversation to add to the history.
+// A Chat is a thread to add to the history.
 type Chat struct {
 	Handles []string // the other participants, as stored; a direct chat has one
 	Group   string   // the GUID of a group, such as "iMessage;+;chat123"

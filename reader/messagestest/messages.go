@@ -44,9 +44,11 @@ type Messages struct {
 	calls   []confirm.Message
 }
 
-// New creates the history chat.db in the existing folder dir, in the schema of
-// a current macOS. If the file is there already it is used as it is, so that a
+// New creates the history chat.db in the existing folder dir, in the schema of a
+// current macOS. If the file is there already it is used as it is, so that a
 // test can restart its host: never name a folder with a history that matters.
+// Only the history survives a restart. Queued scripts do not, nor do steps and
+// answers that were not yet due.
 //
 // The clock starts at 2026-01-15 09:00 UTC, or at the history's newest date if
 // that is later.
@@ -100,8 +102,9 @@ func (m *Messages) prepare(schema string) error {
 // Path returns the path of the history, for reader.New.
 func (m *Messages) Path() string { return m.path }
 
-// Close closes the history and leaves the file. Steps not yet due never happen.
-// After [NewLive], it also returns the first error of a step that ran by itself.
+// Close closes the history and leaves the file. Steps and answers that are not
+// yet due never happen. After [NewLive], it also returns the first error of a
+// step that ran by itself.
 func (m *Messages) Close() error {
 	m.mu.Lock()
 	m.events = nil

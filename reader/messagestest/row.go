@@ -77,9 +77,9 @@ func (m *Messages) AddRow(r Row) (id RowID, err error) {
 	return id, err
 }
 
-// UpdateRow makes a message read as r, under the same id and GUID. It keeps
-// its date if r has none, and keeps the chats, the files, the subject and the
-// like that it has.
+// UpdateRow makes a message read as r, under the same id and GUID. The message
+// keeps its date if r has none. It also keeps the chats, files, subject and
+// other details that it already has.
 func (m *Messages) UpdateRow(id RowID, r Row) error {
 	return m.write(func(w *writer) {
 		if w.guid(id) != "" {

@@ -18,14 +18,16 @@ type Script struct {
 	LinkSteps []Step
 	// SMSSteps, if not nil, replaces Steps for a message whose Service is SMS.
 	SMSSteps []Step
-	// Answers come back to the text, or without one to the first file.
+	// Answers are what the recipient writes back, even if the send fails. They
+	// answer the text, or the first file if there is no text.
 	Answers []Answer
 
 	Takes time.Duration // until Send returns
 	Err   error         // what Send returns
 }
 
-// A Step sets the state of a part's row. The first step adds the row.
+// A Step sets the state of the row of one part: the text, or a file. The first
+// step adds the row.
 type Step struct {
 	After   time.Duration // from the call of Send; the steps of a part must not go back in time
 	NewRow  bool          // add another row for the part, and leave the last as it is
@@ -114,7 +116,8 @@ func Read() Script {
 
 // NoIMessage is a message to someone without iMessage, such as on an Android
 // phone. It goes out if its Service is SMS. Otherwise it is a [LateError], and
-// Messages does not fall back to SMS.
+// Messages does not fall back to SMS. Like any script it serves one send, so
+// queue it again for the SMS.
 func NoIMessage() Script {
 	s := LateError()
 	s.SMSSteps = []Step{{State: State{Service: "SMS", Sent: true}}}

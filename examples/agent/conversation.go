@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -48,6 +49,8 @@ func (m messages) describeReading(ctx context.Context, t reader.Target) (approva
 		}
 	} else if chat, err := m.history.Resolve(ctx, t); err == nil {
 		action.Preview = slices.Concat(chatFacts(chat), action.Preview)
+	} else if errors.Is(err, reader.ErrBadArgument) {
+		return approval.Action{}, err
 	}
 	return action, nil
 }

@@ -110,6 +110,7 @@ func TestReadsThatShowNothing(t *testing.T) {
 		{"a name", object{"to": "Alice"}, nil, "invalid_tool_input"},
 		{"a person and a group", object{"to": alice, "group": bookClub}, nil, "invalid_tool_input"},
 		{"a person and a chat", object{"to": alice, "chat": bookClub}, nil, "invalid_tool_input"},
+		{"no chat's guid is that long", object{"chat": strings.Repeat("x", 2000)}, nil, "invalid_tool_input"},
 		{"a negative limit", object{"to": alice, "limit": -1}, nil, "invalid_tool_input"},
 	} {
 		got := c.expect(refused(tc.code), readHistoryName, tc.args, tc.answers...)

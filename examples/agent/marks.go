@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"strings"
 
 	"github.com/sendproof/sendproof/reader"
 )
@@ -34,4 +35,24 @@ func (m marks) of(ctx context.Context, sendID string) (mark reader.Mark, err err
 			"Use "+readHistoryName+" to look for one.")
 	}
 	return mark, err
+}
+
+// A waitMark is where the wait for one send's replies has got to. It names the
+// send, because a place from before a send would pass older messages off as replies.
+type waitMark string
+
+func newWaitMark(sendID string, place reader.Mark) waitMark {
+	return waitMark(sendID + ":" + string(place))
+}
+
+// placeFor returns the place in m, or "" if m is empty or belongs to another send.
+func (m waitMark) placeFor(sendID string) (reader.Mark, error) {
+	id, place, ok := strings.Cut(string(m), ":")
+	switch {
+	case m != "" && !ok:
+		return "", refuse(codeInvalidInput, "The value of after is not valid: pass the mark of an earlier result, or none.")
+	case id != sendID:
+		return "", nil
+	}
+	return reader.Mark(place), nil
 }

@@ -27,15 +27,15 @@ func (a messageSearchArgs) filter() (reader.Filter, error) {
 	since, sinceErr := parseTime("since", a.Since)
 	until, untilErr := parseTime("until", a.Until)
 	f := reader.Filter{Target: a.target(), Words: a.Words, Since: since, Until: until, Unread: a.Unread, Limit: a.Limit, Before: a.Before}
-	if !until.IsZero() && until.Before(since) {
-		return f, refuse(codeInvalidInput, "Give a since that is before until.")
+	if !until.IsZero() && !since.Before(until) {
+		return f, refuse(codeInvalidInput, "Give a since that is before until. For one whole day, until is the next day.")
 	}
 	return f, cmp.Or(sinceErr, untilErr, checkLimit(a.Limit))
 }
 
 func parseTime(argument, s string) (time.Time, error) {
-	var t cli.Time
-	if strings.TrimSpace(s) != "" && t.Set(s) != nil && t.Set(s+" 00:00") != nil {
+	var t cli.DayOrTime
+	if strings.TrimSpace(s) != "" && t.Set(s) != nil {
 		return time.Time{}, refuse(codeInvalidInput, "Give "+argument+" as a date, such as 2026-01-15, or with a time, such as 2026-01-15T09:00:00Z.")
 	}
 	return time.Time(t), nil

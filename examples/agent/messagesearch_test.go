@@ -38,7 +38,7 @@ func TestSearchingMessages(t *testing.T) {
 	}
 	for _, bad := range []object{
 		{"since": "yesterday"}, {"until": "15/1/2026"}, {"since": "2026-01-16", "until": "2026-01-15"},
-		{"limit": 201}, {"to": "Alice"}, {"to": alice, "chat": bookClub}, {"before": "?"},
+		{"since": "2026-01-15", "until": "2026-01-15"}, {"limit": 201}, {"to": "Alice"}, {"to": alice, "chat": bookClub}, {"before": "?"},
 	} {
 		c.expect(refused(invalid), searchMessagesName, bad)
 	}

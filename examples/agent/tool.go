@@ -96,7 +96,11 @@ func (h handler[Args, Out]) handle(ctx context.Context, req *mcp.CallToolRequest
 		return h.fail(ctx, call, refusalFor(err))
 	}
 	out, err := h.gate.Do(withBegan(ctx, state.began), call)
-	if err != nil {
+	switch {
+	case errors.Is(err, approval.ErrApprovalRequired) && call.Card == "" && canAsk(req):
+		// A grant covered the call at Ask. It has since expired, or the send has become a repeat.
+		return h.handle(ctx, req)
+	case err != nil:
 		return h.fail(ctx, call, err)
 	}
 	return h.respond(out)

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -23,15 +22,15 @@ const (
 )
 
 type waitArgs struct {
-	ID    string      `json:"id" jsonschema:"from the result of send_message"`
-	After reader.Mark `json:"after,omitempty" jsonschema:"the mark of an earlier result, to get only what came after it"`
+	ID    string   `json:"id" jsonschema:"from the result of send_message"`
+	After waitMark `json:"after,omitempty" jsonschema:"the mark of an earlier result for the same id, to get only what came after it"`
 }
 
 type waitResult struct {
-	Summary string      `json:"summary"`
-	Replies []incoming  `json:"replies" jsonschema:"oldest first; empty if none has come"`
-	Mark    reader.Mark `json:"mark" jsonschema:"pass this as after, to wait for more"`
-	Send    report      `json:"send" jsonschema:"what has become of the message that was sent"`
+	Summary string     `json:"summary"`
+	Replies []incoming `json:"replies" jsonschema:"oldest first; empty if none has come"`
+	Mark    waitMark   `json:"mark" jsonschema:"pass this as after, to wait for more"`
+	Send    report     `json:"send" jsonschema:"what has become of the message that was sent"`
 }
 
 // An incoming is a message or a reaction from someone else.
@@ -56,7 +55,7 @@ func (m messages) waitTool() tool[waitArgs, waitResult] {
 func conversationOf(e outbox.Entry) reader.Target { return reader.Target{To: e.To, Group: e.Group} }
 
 func (m messages) describeWait(ctx context.Context, a waitArgs) (approval.Action, error) {
-	entry, _, err := m.awaitedSend(ctx, a.ID)
+	entry, _, err := m.awaitedSend(ctx, a)
 	if err != nil {
 		return approval.Action{}, err
 	}
@@ -65,28 +64,32 @@ func (m messages) describeWait(ctx context.Context, a waitArgs) (approval.Action
 	return action, err
 }
 
-// awaitedSend returns a send that could get a reply, and the mark from before it.
-func (m messages) awaitedSend(ctx context.Context, id string) (outbox.Entry, reader.Mark, error) {
-	entry, err := m.recheck(ctx, id)
+// awaitedSend returns a send that could get a reply, and where to look for one.
+func (m messages) awaitedSend(ctx context.Context, a waitArgs) (outbox.Entry, reader.Mark, error) {
+	entry, err := m.recheck(ctx, a.ID)
 	if err != nil {
 		return entry, "", err
 	}
 	if entry.Result.SafeToRetry() {
 		return entry, "", refuse(codeNothingSent, "Nothing went out under this id, so no reply can come.")
 	}
-	mark, err := m.marks.of(ctx, id)
+	mark, err := a.After.placeFor(a.ID)
+	if err == nil && mark == "" {
+		mark, err = m.marks.of(ctx, a.ID)
+	}
 	return entry, mark, err
 }
 
 func (m messages) wait(ctx context.Context, _ approval.Call, a waitArgs) (waitResult, error) {
-	entry, mark, err := m.awaitedSend(ctx, a.ID)
+	entry, mark, err := m.awaitedSend(ctx, a)
 	if err != nil {
 		return waitResult{}, err
 	}
-	result := waitResult{Replies: []incoming{}, Mark: cmp.Or(a.After, mark)}
-	if err := m.watchInto(ctx, &result, entry); err != nil && len(result.Replies) == 0 {
+	replies, reached, err := m.awaitReplies(ctx, entry, mark)
+	if err != nil && len(replies) == 0 {
 		return waitResult{}, err
 	}
+	result := waitResult{Replies: replies, Mark: newWaitMark(a.ID, reached)}
 	if now, err := m.recheck(ctx, a.ID); err == nil {
 		entry = now
 	}
@@ -102,39 +105,43 @@ func (m messages) wait(ctx context.Context, _ approval.Call, a waitArgs) (waitRe
 	return result, nil
 }
 
-// watchInto adds the replies after r.Mark to r, and moves that mark on.
-func (m messages) watchInto(ctx context.Context, r *waitResult, sent outbox.Entry) error {
+// awaitReplies returns the replies after a mark, and the mark that it reached.
+// Both hold even with an error.
+func (m messages) awaitReplies(ctx context.Context, sent outbox.Entry, after reader.Mark) ([]incoming, reader.Mark, error) {
 	left := max(0, waitFor-spent(ctx))
 	ctx, cancel := context.WithTimeout(ctx, left+lastLook)
 	defer cancel()
+	replies, reached := []incoming{}, after
 	until := m.clock.Now().Add(left)
-	clock := stoppingClock{m.clock, func() bool { return len(r.Replies) > 0 || !m.clock.Now().Before(until) }}
+	clock := stoppingClock{m.clock, func() bool { return len(replies) > 0 || !m.clock.Now().Before(until) }}
 
-	for e, err := range m.history.Watch(ctx, reader.WatchOptions{After: r.Mark, Target: conversationOf(sent), Clock: clock}) {
+	for e, err := range m.history.Watch(ctx, reader.WatchOptions{After: after, Target: conversationOf(sent), Clock: clock}) {
 		if errors.Is(err, errStopped) {
-			return nil
+			return replies, reached, nil
 		} else if err != nil {
-			return err
+			return replies, reached, err
 		}
-		if r.Mark = e.Mark; isReply(e, sent.Started) {
-			r.Replies = append(r.Replies, incoming{e.Message, e.Reaction})
+		reached = e.Mark
+		if isReply(e, sent.Started) {
+			replies = append(replies, incoming{e.Message, e.Reaction})
 		}
-		if len(r.Replies) == maxLimit {
-			return nil
+		if len(replies) == maxLimit {
+			return replies, reached, nil
 		}
 	}
-	return refuse(codeFailed, "The history was not read to its end in time, so a reply may be there. Use "+readHistoryName+" to look for one.")
+	return replies, reached,
+		refuse(codeFailed, "The history was not read to its end in time, so a reply may be there. Use "+readHistoryName+" to look for one.")
 }
 
-// isReply leaves out the person's own messages, and old ones that iCloud has put back.
+// isReply leaves out what the person wrote, and what was written before the send
+// but stored after it, as when a Mac wakes or iCloud puts messages back.
 func isReply(e reader.Event, sent time.Time) bool {
-	switch {
-	case e.Old && e.Message.Date.Before(sent):
-		return false
-	case e.Reaction != nil:
-		return e.Reaction.Sender != ""
+	predates := e.Message.Date.Before(sent.Truncate(time.Second)) // an older history has whole seconds
+	if e.Reaction != nil {
+		// The date is that of the message reacted to, and a new reaction may be to an old message.
+		return e.Reaction.Sender != "" && (!e.Old || !predates)
 	}
-	return !e.Message.FromMe
+	return !e.Message.FromMe && !predates
 }
 
 // A stoppingClock ends a watch, once stop says so, at a moment when the watch has

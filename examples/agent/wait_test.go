@@ -66,8 +66,34 @@ func TestWaitingGoesOnFromAMark(t *testing.T) {
 
 	c.addChat(messagestest.Chat{Handles: []string{answering}}, messagestest.Row{From: answering, Text: "Or one?"})
 	equal(t, "a later one", []string{"Or one?"}, c.waitForReply(object{"id": sent.ID, "after": none.Mark}).said())
-	got := c.expect(refused(invalid), waitName, object{"id": sent.ID, "after": "?"})
-	equal(t, "a bad mark", true, strings.HasPrefix(got.Summary, "The value of after is not valid"))
+	for _, bad := range []waitMark{"?", newWaitMark(sent.ID, "?")} {
+		got := c.expect(refused(invalid), waitName, object{"id": sent.ID, "after": bad})
+		equal(t, "a bad mark", true, strings.HasPrefix(got.Summary, "The value of after is not valid"))
+	}
+}
+
+func TestAnEarlierSendsMarkBringsNoEarlierReplies(t *testing.T) {
+	t.Parallel()
+	c := start(t, setup{})
+	first := c.expect(delivered, sendName, to(answering), forChat)
+	stale := c.waitForReply(object{"id": first.ID}, forChat).Mark
+	c.expect(delivered, sendName, object{"to": answering, "text": "Second"})
+	third := c.expect(delivered, sendName, object{"to": answering, "text": "Third"})
+	got := c.waitForReply(object{"id": third.ID, "after": stale})
+	equal(t, "the replies", []string{"like", "See you there!"}, got.said())
+	equal(t, "what was liked", "Third", got.Replies[0].Message.Text)
+}
+
+// A Mac that wakes stores the messages of the night, while a send writes no row.
+func TestAMessageStoredLateIsNoReply(t *testing.T) {
+	t.Parallel()
+	c := start(t, setup{})
+	c.call(sendName, object{"to": silent, "text": "First"}, forChat) // the demo's clock goes on, and its history does not
+	sent := c.call(sendName, to(silent))
+	c.addChat(messagestest.Chat{Handles: []string{silent}},
+		messagestest.Row{From: silent, Text: "before", Date: time.Date(2026, time.January, 15, 9, 0, 1, 0, time.UTC)},
+		messagestest.Row{From: silent, Text: "after", Date: time.Date(2026, time.January, 15, 10, 0, 0, 0, time.UTC)})
+	equal(t, "the replies", []string{"after"}, c.waitForReply(object{"id": sent.ID}, once).said())
 }
 
 func TestWhatIsNoReply(t *testing.T) {
@@ -127,14 +153,16 @@ func TestHowLongAWaitTakes(t *testing.T) {
 			bed.After(tc.replyAfter, func() { bed.Row(messagestest.Row{From: alice, Text: "Yes"}, chat) })
 			time.Sleep(tc.atTheCard)
 
-			m, r, began := messages{messagesApp: messagesApp{history: bed.Reader, clock: bed}}, waitResult{Mark: mark}, time.Now()
-			must(t, m.watchInto(withBegan(t.Context(), sent.Started), &r, sent))
+			m, began := messages{messagesApp: messagesApp{history: bed.Reader, clock: bed}}, time.Now()
+			replies, mark, err := m.awaitReplies(withBegan(t.Context(), sent.Started), sent, mark)
+			must(t, err)
 			equal(t, name+": it takes", tc.takes, time.Since(began))
-			equal(t, name+": replies", tc.replies, len(r.Replies))
+			equal(t, name+": replies", tc.replies, len(replies))
 
 			gone, cancel := context.WithCancel(t.Context())
 			cancel()
-			equal(t, "a wait that is cut off does not pass for silence", true, m.watchInto(gone, &r, sent) != nil)
+			_, _, err = m.awaitReplies(gone, sent, mark)
+			equal(t, "a wait that is cut off does not pass for silence", true, err != nil)
 		})
 	}
 }

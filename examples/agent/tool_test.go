@@ -1,0 +1,51 @@
+package main
+
+import (
+	"context"
+	"log/slog"
+	"testing"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/sendproof/sendproof/confirm"
+	"github.com/sendproof/sendproof/confirm/approval"
+)
+
+// Of two like sends made at once under a grant, one can become a repeat just after
+// the gate has said that it needs no card.
+func TestACallThatLosesItsGrantGetsACard(t *testing.T) {
+	t.Parallel()
+	broker, err := approval.Open(t.Context(), ":memory:", "test", approval.Options{})
+	must(t, err)
+	defer broker.Close()
+	implementation := &mcp.Implementation{Name: "test", Version: "0"}
+	s := &server{log: slog.New(slog.DiscardHandler), mcp: mcp.NewServer(implementation, nil), broker: broker, chat: "chat"}
+
+	const firstRepeat = 4 // the first call is described twice, and the second is then asked about
+	described := 0
+	must(t, tool[struct{}, report]{
+		name: sendName,
+		describe: func(context.Context, struct{}) (approval.Action, error) {
+			described++
+			return approval.SendMessage(confirm.Message{To: alice, Text: words}, described >= firstRepeat), nil
+		},
+		run: func(context.Context, approval.Call, struct{}) (report, error) {
+			return report{OK: true, Status: confirm.Delivered}, nil
+		},
+	}.offer(s))
+
+	c := &client{t: t, tools: map[string]*mcp.Tool{}}
+	serverEnd, clientEnd := mcp.NewInMemoryTransports()
+	_, err = s.mcp.Connect(t.Context(), serverEnd, nil)
+	must(t, err)
+	c.session, err = mcp.NewClient(implementation, &mcp.ClientOptions{ElicitationHandler: c.ask}).Connect(t.Context(), clientEnd, nil)
+	must(t, err)
+	defer c.session.Close()
+	listed, err := c.session.ListTools(t.Context(), nil)
+	must(t, err)
+	c.tools[sendName] = listed.Tools[0]
+
+	c.expect(delivered, sendName, nil, forChat)
+	got := c.expect(delivered, sendName, nil, once)
+	equal(t, "the choices for a repeat", []string{"deny", "allow_once"}, got.Cards[0].Choices)
+}

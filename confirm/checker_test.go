@@ -77,6 +77,7 @@ func TestInputAtTheLimitsIsSent(t *testing.T) {
 	for _, m := range []confirm.Message{
 		{To: person, Text: strings.Repeat("x", 1<<20)},
 		{To: person, Files: numberedFiles(100)},
+		{To: person, Text: "hi", Service: strings.Repeat("x", 64)},
 		{Group: "any;+;" + strings.Repeat("x", 314), Text: "hi"},
 	} {
 		if r := s.play(m, mt.Delivered()); r.Status != confirm.Delivered {

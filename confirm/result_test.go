@@ -174,6 +174,13 @@ func TestNothingPrivateLeaks(t *testing.T) {
 	}
 }
 
+func TestALoggedRouteHasNoAddress(t *testing.T) {
+	route := confirm.Route{Chat: "SMS;-;" + person, Service: "SMS"}
+	if got, want := route.LogValue().String(), "[chat=true service=SMS]"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
 func TestALoggedMessageShowsItsShape(t *testing.T) {
 	if got, want := withFiles("hi", "a.png").LogValue().String(), "[group=false text=true files=1]"; got != want {
 		t.Errorf("got %s, want %s", got, want)

@@ -48,6 +48,9 @@ type Field struct {
 	Commit bool
 }
 
+// LogValue gives slog the size of the value, and none of its words.
+func (f Field) LogValue() slog.Value { return slog.GroupValue(slog.Int("bytes", len(f.Value))) }
+
 // LogValue gives slog the kind of action, and none of its words.
 func (a Action) LogValue() slog.Value {
 	return slog.GroupValue(slog.String("capability", a.Capability), slog.String("operation", a.Operation), slog.Bool("repeat", a.Repeats != ""))

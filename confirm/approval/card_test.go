@@ -210,3 +210,9 @@ func TestALogHoldsNoTextAddressOrCardID(t *testing.T) {
 		}
 	})
 }
+
+func TestALoggedFieldHasOnlyItsSize(t *testing.T) {
+	if got := (approval.Field{Label: "Text", Value: "lighthouse"}).LogValue().String(); got != "[bytes=10]" {
+		t.Errorf("got %s", got)
+	}
+}

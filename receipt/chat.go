@@ -19,8 +19,9 @@ func (s *Store) PutChat(ctx context.Context, chat string) error {
 // A store on the host's chat table refuses it.
 //
 // If the store is from [Open] and holds an outbox, its file is then rewritten,
-// so that the chat's recipients do not linger in it. A reader that is in the
-// middle of a query can delay that until the next call, which is no error.
+// so that the chat's recipients do not linger in it. Another connection that is
+// in the middle of a query can delay that until the next call, which is no
+// error.
 func (s *Store) DeleteChat(ctx context.Context, chat string) error {
 	if err := s.changeChat(ctx, "DELETE FROM sendproof_chats WHERE id = ?", chat); err != nil {
 		return err

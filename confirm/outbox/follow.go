@@ -12,11 +12,11 @@ import (
 // followRound is how long Follow sleeps between two looks at the store.
 const followRound = 2 * time.Second
 
-// Follow yields each entry whose Change is above afterChange, in order of Change,
-// and then each entry whose result changes, until ctx ends or the caller stops.
-// A host that stores the last Change that it has handled, and passes it after a
-// restart, misses nothing. From 0, every entry is yielded. An entry that has
-// changed twice since is yielded once, as it is now.
+// Follow yields each entry whose Change is above afterChange, in order of
+// Change, and then each entry whose result changes, until ctx ends or the caller
+// stops. A host that stores the last Change that it has handled, and passes it
+// after a restart, misses nothing. From 0, every entry is yielded. An entry that
+// has changed several times in the meantime is yielded once, as it is now.
 //
 // Follow finds changes by rechecking the entries of the last 7 days that can
 // still change: all at the start, then every 2 s in their first minute, and less

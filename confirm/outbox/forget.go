@@ -24,8 +24,8 @@ import (
 // numbers is [confirm.ErrAmbiguousRecipient], and erases nothing.
 //
 // In a store from [receipt.Open], Forget then rewrites the file, so that no old
-// copy is left in it. If a reader prevents that, the error says so: call Forget
-// again. The package's README says what remains.
+// copy is left in it. If another connection prevents that, the error says so:
+// call Forget again. The package's README says what remains.
 func (o *Outbox) Forget(ctx context.Context, f Filter) (int, error) {
 	n, err := o.forget(ctx, f)
 	return n, explain(err)

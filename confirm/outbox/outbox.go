@@ -1,15 +1,17 @@
 // Package outbox sends a message at most once, across retries, crashes and
 // processes, and follows it until it is delivered and read, or has failed.
 //
-// Before the sender is called, an [Outbox] commits an entry to a
-// [receipt.Store]. A retry under the same ID gets that entry, checked again.
-// A retry under a new ID, as models make them, gets a [RepeatError].
-// [Outbox.Follow] then reports what becomes of each entry, [Outbox.List] shows
-// what was sent, and [Outbox.Forget] erases to whom.
+// An [Entry] is what is known about the message of one ID. Before the sender is
+// called, an [Outbox] commits that entry to a [receipt.Store]. A retry under the
+// same ID gets that entry, checked again. A retry under a new ID, as models make
+// them, gets a [RepeatError]. [Outbox.Follow] then reports what becomes of each
+// entry, [Outbox.List] shows what was sent, and [Outbox.Forget] erases the
+// recipients.
 //
-// The price is that a crash between that commit and the sender leaves a message
-// that never went out unconfirmed for good. Only the person can then have it
-// sent, through [Request.Repeats]. The package's README lists such limits.
+// There is a price. After a crash between that commit and the call of the
+// sender, the message has not gone out, but stays unconfirmed for good. Only the
+// person can then have it sent, through [Request.Repeats]. The package's README
+// lists such limits.
 package outbox
 
 import (

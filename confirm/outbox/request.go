@@ -15,8 +15,9 @@ const method = "outbox.send"
 
 // A Request asks for one message to be sent.
 type Request struct {
-	// Chat is the host's chat, which must exist in the store. Caller is who
-	// asks. ID names the operation, and is the same in each retry.
+	// Chat is the host's conversation with its model, which must exist in the store:
+	// see [receipt.Store.PutChat]. Caller is any name for who asks. ID names the
+	// operation, and is the same in each retry.
 	Chat, Caller, ID string
 	Message          confirm.Message
 
@@ -25,8 +26,8 @@ type Request struct {
 	Repeats string `json:"-"`
 
 	// Shown is the status of that entry as the person saw it. If it is set, the
-	// entry is checked again, and any other status is a [RepeatError] that
-	// brings the news: the message may have arrived while the person decided.
+	// entry is checked again, and any other status is a [RepeatError] that reports
+	// it: the message may have arrived while the person decided.
 	Shown confirm.Status `json:"-"`
 
 	// Effect, if not nil, makes the host's own writes. They are committed with

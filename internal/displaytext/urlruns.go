@@ -14,17 +14,44 @@ var (
 	urlInWords = regexp.MustCompile(`://|` + hostPattern + `(?:/|[?#][\w.-]*=)`)
 )
 
+// Markup can put a line break or a box inside a query, where it reads as a space.
+var (
+	startsParameter = regexp.MustCompile(`^[?&#]?[\w.%\[\]-]+=`)
+	lacksValue      = regexp.MustCompile(`[?&#][\w.%\[\]-]+=$`)
+)
+
+// openQuery stands for any URL up to the start of its query.
+const openQuery = "https://…?"
+
+// continuesQuery reports whether word is likely the rest of the word before it:
+// that is a URL with a query, and they meet at a parameter or at its value.
+func continuesQuery(before, word string) bool {
+	return strings.ContainsAny(before, "?#") && matchesVisible(urlInRuns, before) &&
+		(matchesVisible(lacksValue, before) || startsParameter.MatchString(strings.Map(dropInvisible, word)))
+}
+
 // RedactRuns is [Redact] for texts that follow one another with nothing between
 // them, as markup cuts a paragraph into runs. A URL is redacted as a whole,
-// however many runs it spans. There is one result for each run. It keeps any
-// space at its ends, so that the caller can join results, and has no limit on
-// its length.
+// however many runs it spans, and even across a space if a later run goes on
+// with its query. There is one result for each run. It keeps any space at its
+// ends, so that the caller can join results, and has no limit on its length.
 func RedactRuns(runs []string) []AppText {
 	results := make([]AppText, len(runs))
 	var word []string // the parts of the current word
 	var owners []int  // the run of each part
+	var before string // the last word
+	var beforeOwner int
 	endWord := func() {
-		for i, shown := range scrubParts(word) {
+		if len(word) == 0 {
+			return
+		}
+		whole, left := strings.Join(word, ""), scrubParts(word)
+		if owners[0] != beforeOwner && continuesQuery(before, whole) {
+			clear(left)
+			whole = openQuery + whole // which may go on again
+		}
+		before, beforeOwner = whole, owners[len(owners)-1]
+		for i, shown := range left {
 			r := &results[owners[i]]
 			r.Shown, r.Redacted = r.Shown+shown, r.Redacted || shown != word[i]
 		}

@@ -27,6 +27,10 @@ func TestRedactRuns(t *testing.T) {
 		{"a path segment that is opaque only as a whole", "example.com/1a2b3c4d|5e6f7g8h/edit", "example.com/…/edit|"},
 		{"a path after another word", "Ann|/reset?|t=s", "Ann|/reset|"},
 		{"a space ends the URL", "example.com/?a |b", "example.com/ |b"},
+		{"a line break before a parameter", "example.com/r?|\n|t=s| |&u=s now", "example.com/r| || | now"},
+		{"a line break before a value", "example.com/r?t=|\n|s now", "example.com/r| | now"},
+		{"a word after a value that ends in =", "example.com/r?t=s==| |thanks", "example.com/r| |thanks"},
+		{"an equation after a question", "Why?| |x=1", "Why?| |x=1"},
 		{"a name, a time and a question are no URL", "Ann|10:00|Ready?", "Ann|10:00|Ready?"},
 	} {
 		if diff := cmp.Diff(tc.want, redactRuns(tc.in)); diff != "" {

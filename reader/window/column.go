@@ -27,10 +27,11 @@ func pastSidebar(lines []found, page subtree) (index int, ok bool) {
 	return index, ok
 }
 
-// startsColumn reports whether a frame starts above the last of those before
-// it, and to the right of enough of them.
+// startsColumn reports whether a frame starts well above the last of those
+// before it, and to the right of enough of them. A control beside a text starts
+// a little above that text.
 func startsColumn(frame image.Rectangle, before []*image.Rectangle) bool {
-	if len(before) < minSidebarLines || frame.Min.Y >= before[len(before)-1].Min.Y {
+	if len(before) < minSidebarLines || frame.Min.Y >= before[len(before)-1].Min.Y-lineGap {
 		return false
 	}
 	for _, left := range before[len(before)-minSidebarLines:] {

@@ -67,6 +67,18 @@ func (f *flow) skip() {
 // whose @ was still to come, so it stands in the flow as that.
 func (f *flow) breakOff() { f.runs = append(f.runs, run{text: "@", line: noLine}) }
 
+// passName is for an element with no runs of its own, such as a button. If its
+// name starts a URL's query or goes on with one, the text after it may be the rest.
+func (f *flow) passName(name string, frame *image.Rectangle) {
+	switch {
+	case name == "":
+	case displaytext.Redact(name).Redacted:
+		f.addUnshown(" " + name)
+	case f.wouldHide(name, frame):
+		f.addUnshown(name)
+	}
+}
+
 // addUnshown adds text that gets no line.
 func (f *flow) addUnshown(text string) {
 	if f.atBlock {
@@ -81,7 +93,7 @@ func (f *flow) addUnshown(text string) {
 func (w *walk) showInPage(f found) bool {
 	if f.raw.label != "" {
 		label := displaytext.RedactSpaced(f.raw.label)
-		if inlineRoles[f.Role] && w.flow.wouldHide(f.raw.label, f.frame) {
+		if w.flow.wouldHide(f.raw.label, f.frame) {
 			label = displaytext.AppText{Redacted: true}
 		}
 		f.Label, f.Redacted = label.Shown, f.Redacted || label.Redacted
@@ -149,18 +161,31 @@ func follows(a, b *image.Rectangle, gap int) bool {
 // wouldHide reports whether a label, put at the end of the flow, would be a
 // secret part of a URL that is under way there.
 func (f *flow) wouldHide(label string, frame *image.Rectangle) bool {
+	next := squeeze(label)
 	if f.atBlock && !f.touchesLast(frame) {
-		return false
+		next = " " + label
 	}
-	word := []string{squeeze(label)}
+	alone := displaytext.RedactRuns([]string{next})[0]
+	together := displaytext.RedactRuns(append(f.lastWord(), next))
+	return together[len(together)-1] != alone
+}
+
+// lastWord returns the runs from the one in which the flow's last word starts.
+func (f *flow) lastWord() (texts []string) {
+	inWord := false
 	for _, r := range slices.Backward(f.runs) {
-		if word = append(word, r.text); strings.ContainsFunc(r.text, unicode.IsSpace) {
+		texts = append(texts, r.text)
+		text := r.text
+		if !inWord {
+			text = strings.TrimRightFunc(text, unicode.IsSpace)
+			inWord = text != ""
+		}
+		if strings.ContainsFunc(text, unicode.IsSpace) {
 			break
 		}
 	}
-	alone := displaytext.RedactRuns(word[:1])[0]
-	slices.Reverse(word)
-	return displaytext.RedactRuns(word)[len(word)-1] != alone
+	slices.Reverse(texts)
+	return texts
 }
 
 // redactInto gives each line the text of its runs.

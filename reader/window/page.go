@@ -52,10 +52,9 @@ func (w *walk) passHidden(ctx context.Context, p probe, children int, at place) 
 	return nil
 }
 
-// partsInView finds by bisection which of a container's children are on screen.
-// It returns their indexes and those of both ends, where a page keeps what does
-// not scroll. It returns nil if the children's frames do not tell.
-func partsInView(ctx context.Context, p probe, total int, view *image.Rectangle) ([]span, error) {
+// childrenInView finds by bisection which of a container's children are on
+// screen. It returns nil if their frames do not tell.
+func childrenInView(ctx context.Context, p probe, total int, view *image.Rectangle) (*span, error) {
 	if view == nil {
 		return nil, nil
 	}
@@ -69,7 +68,19 @@ func partsInView(ctx context.Context, p probe, total int, view *image.Rectangle)
 	if s.err != nil || s.unsure {
 		return nil, s.err
 	}
-	return []span{{0, margin}, {first - margin, end + min(margin, total-end)}, {total - margin, total}}, nil
+	return &span{first, end}, nil
+}
+
+// visitInView visits the children that are on screen, and those at both ends,
+// where a page keeps what does not scroll.
+func (w *walk) visitInView(ctx context.Context, p probe, inView span, total int, at place) error {
+	around := span{inView.start - margin, inView.end + min(margin, total-inView.end)}
+	firstLine := len(w.found)
+	err := w.visitParts(ctx, p, []span{{0, margin}, around, {total - margin, total}}, at)
+	if inView.start > 0 && around.end == total {
+		w.logs = append(w.logs, span{firstLine, len(w.found)})
+	}
+	return err
 }
 
 type viewSearch struct {

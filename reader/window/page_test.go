@@ -74,6 +74,29 @@ func TestAChatShowsWhatIsOnScreenFirst(t *testing.T) {
 	}
 }
 
+func TestADenseChatKeepsItsNewestMessagesInACut(t *testing.T) {
+	const messages, inView, height = 300, 50, 10
+	log := group(times(messages, func(i int) *node {
+		y := (i - messages + inView) * height
+		body := text(fmt.Sprint("m", i+1, strings.Repeat(" word", 30))).at(200, y, 500, height)
+		return el("AXRow", body, button("Reply").at(700, y, 100, height)).at(200, y, 600, height)
+	})...).at(200, 0, 600, 500)
+	composer := el("AXTextArea").titled("Write").writable().at(200, 500, 600, 100)
+	s := mustRead(t, showing(win("Chat", button("Back"), page(log, composer).at(0, 0, 800, 600)).browser()))
+	same(t, "the first line's role", s.Elements[0].Role, "AXRow")
+	cut := s.Cut(0, "search_tool_output")
+	for want, kept := range map[string]bool{`"m260 `: false, `"m285 `: true, `"m300 `: true, `"Write"`: true} {
+		same(t, want+" in the cut", strings.Contains(cut, want), kept)
+		same(t, want+" in the whole", len(s.Search(want)), 1)
+	}
+}
+
+func TestAControlBesideATextStartsNoColumn(t *testing.T) {
+	lines := times(10, func(i int) *node { return paragraph(text(fmt.Sprint("line", i)).at(0, 20*i, 100, 20)) })
+	s := snap(t, page(append(lines, button("OK").at(100, 177, 40, 24))...).at(0, 0, 800, 600))
+	same(t, "the last line", s.Elements[len(s.Elements)-1].Label, "OK")
+}
+
 func TestALongListWithoutFramesIsReadFromBothEnds(t *testing.T) {
 	s := snap(t, page(buttons(300)...))
 	same(t, "tally", tallyOf(s), tally{"child_limit", 201, 201, 100})
@@ -100,6 +123,17 @@ func TestTextInAPage(t *testing.T) {
 		{"a query in a button", []*node{text(start), button("SECRET")}, []string{shown, `AXButton redacted actions=press`}},
 		{"a query in a block that touches", []*node{paragraph(text(start).at(0, 0, 90, 20)), paragraph(text("SECRET").at(90, 0, 50, 20))},
 			[]string{shown, `AXStaticText redacted`}},
+		{"a query after a line break", []*node{text(start), text("\n"), text("t=SECRET")}, []string{shown}},
+		{"a query in the next block", []*node{paragraph(text(start)), paragraph(text("t=SECRET"))}, []string{shown, `AXStaticText redacted`}},
+		{"a query in a field's name", []*node{text(start), el("AXCheckBox").titled("t=SECRET").can("AXPress")},
+			[]string{shown, `AXCheckBox redacted actions=press`}},
+		{"a value in a heading", []*node{text(start + "t="), el("AXHeading", text("SECRET")).titled("SECRET")}, []string{shown, `AXStaticText redacted`}},
+		{"a field's name after a URL stays", []*node{text(start + "t=SECRET"), el("AXCheckBox").titled("Remember me")},
+			[]string{shown, `AXCheckBox label="Remember me"`}},
+		{"a value in a button ends the query", []*node{paragraph(text(start+"t="), button("SECRET")), paragraph(text("next"))},
+			[]string{shown, `AXButton redacted actions=press`, `AXStaticText value="next"`}},
+		{"a URL that starts in a button", []*node{button(start), text("t=SECRET")},
+			[]string{`AXButton label="https://example.com/r" redacted actions=press`, `AXStaticText redacted`}},
 		{"a URL that starts off screen", []*node{offScreen, text("SECRET now")}, []string{`AXStaticText value="now" redacted`}},
 		{"a URL that starts in a long text", []*node{text(start + strings.Repeat("a", 300)), text("SECRET now")},
 			[]string{`AXStaticText value_chars=322`, `AXStaticText value="now" redacted`}},

@@ -38,7 +38,9 @@ func newSnapshot(id string, app App, win openWindow, w *walk) *Snapshot {
 		WindowID: win.WindowID, Title: win.title.Shown, TitleChars: win.title.LeftOut,
 		Visited: w.visited, Omitted: w.omitted, Stop: w.stop(), Sparse: w.sparse(),
 	}
-	s.Elements, s.ContentFirst = moveFirst(withRefs(w.found, w.frame), w.mainContent())
+	elements := withRefs(w.found, w.frame)
+	main := w.keepNewest(elements, w.mainContent(), defaultBudget-len(s.header())-cutReserve)
+	s.Elements, s.ContentFirst = moveFirst(elements, main)
 	return s
 }
 

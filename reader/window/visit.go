@@ -53,6 +53,9 @@ func (w *walk) visit(ctx context.Context, n Node, at place) error {
 	if err == nil {
 		err = w.descend(ctx, p, head, at.inside(p, info, wrapper, shown))
 	}
+	if at.inPage && head.total == 0 {
+		w.flow.passName(raw.label, info.Frame)
+	}
 	if shown {
 		w.dropRepeats(before, at.inPage || p.isPage())
 	}

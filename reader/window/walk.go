@@ -24,6 +24,7 @@ type walk struct {
 	found            []found
 	subtrees         []subtree // inner ones before those that hold them
 	landmark         *span
+	logs             []span // the lines of each long container that is scrolled to its end
 	pages            pages
 	flow             flow
 	visited, omitted int
@@ -102,11 +103,11 @@ func firstChildren(ctx context.Context, p probe) (batch, error) {
 // descend visits head, which holds the first children of p, and then the last.
 func (w *walk) descend(ctx context.Context, p probe, head batch, at place) error {
 	if at.inPage && head.set == AllChildren && head.total > fewChildren {
-		switch parts, err := partsInView(ctx, p, head.total, at.view); {
+		switch inView, err := childrenInView(ctx, p, head.total, at.view); {
 		case err != nil:
 			return err
-		case parts != nil:
-			return w.visitParts(ctx, p, parts, at)
+		case inView != nil:
+			return w.visitInView(ctx, p, *inView, head.total, at)
 		}
 	}
 	from := max(endChildren, head.total-endChildren)

@@ -101,10 +101,15 @@ func TestChromiumShowsNoPartOfACutURL(t *testing.T) {
 		`<div style="width:180px">https://example.com/r?<wbr><span id=wrapped>token=SECRET</span></div>`,
 		`<div style="display:flex"><div>https://example.com/r?</div><div>token=SECRET</div></div>`,
 		`<label>https://example.com/r?<wbr>token=SECRET <input type=checkbox></label>`,
+		`https://example.com/r?<br>token=SECRET`,
+		`https://example.com/r?<label>token=SECRET<input type=checkbox></label>`,
+		`<button>https://example.com/r?</button>token=SECRET`,
+		`<button><div>https://example.com/r?</div><div>token=SECRET</div></button>`,
 		`<div contenteditable>https://example.com/r?<b>token=SECRET</b></div>`,
 		`https://example.com/r <input type=password value=SECRET> <input style="-webkit-text-security:disc" value=SECRET>`,
 	}
 	var page strings.Builder
+	page.WriteString(`<body style="font-size:12px">`) // so that every case is on screen
 	for i, m := range markup {
 		fmt.Fprintf(&page, "<div role=group aria-label=case%d>%s</div>", i, m)
 	}

@@ -21,6 +21,9 @@ type Filter struct {
 	Until  time.Time        // begun before this
 }
 
+// String keeps the recipient out of fmt.
+func (f Filter) String() string { return f.LogValue().String() }
+
 // LogValue gives slog the filter without its recipient.
 func (f Filter) LogValue() slog.Value {
 	return slog.GroupValue(

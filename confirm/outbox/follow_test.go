@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -14,6 +15,7 @@ import (
 
 	"github.com/sendproof/sendproof/confirm"
 	"github.com/sendproof/sendproof/confirm/outbox"
+	"github.com/sendproof/sendproof/internal/testing/testbed"
 	mt "github.com/sendproof/sendproof/reader/messagestest"
 )
 
@@ -365,4 +367,22 @@ func TestAMessageThatIsReadMayYetBeMarkedDelivered(t *testing.T) {
 	h.Next(then(mt.Script{Steps: []mt.Step{{State: mt.State{Sent: true, Read: true}}}}, 10*time.Second, mt.State{Delivered: true, Read: true}))
 	h.send("a", "sent")
 	h.expectFollow(0, time.Minute, "a sent read", "a delivered read")
+}
+
+func TestFollowStoresNothingOnceItsContextHasEnded(t *testing.T) {
+	h := newHost(t)
+	h.Next(late(time.Minute))
+	h.send("a", "unconfirmed no_matching_row")
+	h.wait(time.Hour)
+	// Storing could mean a long wait for the lock, and the next Follow finds the same.
+	var ended atomic.Bool
+	asked := atomic.Int64{}
+	h.afterRead = func() { ended.Store(true) }
+	ctx := testbed.EndsWhen(t.Context(), func() bool { return ended.Load() && asked.Add(1) > 1 })
+	for e, err := range h.box.Follow(ctx, 0) {
+		t.Errorf("got %v, %v", e, err)
+	}
+	if pending, err := h.box.Pending(t.Context()); len(pending) != 1 || err != nil {
+		t.Errorf("%d are pending: %v", len(pending), err)
+	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/sendproof/sendproof/confirm"
 	"github.com/sendproof/sendproof/internal/sqlite"
+	"github.com/sendproof/sendproof/internal/ticket"
 )
 
 // Forget erases the recipient and the digests of the entries that f selects, and
@@ -19,6 +20,10 @@ import (
 // A forgotten entry keeps its ID and its last result. A retry under that ID sends
 // nothing and gets that result, whatever the message. The entry is not pending,
 // and is never rechecked.
+//
+// If an entry shares its words with another that is still open, Forget reads the
+// history, so that the other cannot later be confirmed by this one's row. If
+// that read fails, it erases nothing.
 //
 // An empty filter is [receipt.ErrInvalid]. A To that matches two different
 // numbers is [confirm.ErrAmbiguousRecipient], and erases nothing.
@@ -44,7 +49,7 @@ func (o *Outbox) forget(ctx context.Context, f Filter) (erased int, err error) {
 	}
 	// Short transactions let sends go on meanwhile.
 	for batch := range slices.Chunk(c.seqs, pageSize) {
-		n, err := o.erase(ctx, batch)
+		n, err := o.erase(ctx, batch, c.rows)
 		if erased += n; err != nil {
 			return erased, err
 		}
@@ -55,11 +60,14 @@ func (o *Outbox) forget(ctx context.Context, f Filter) (erased int, err error) {
 // A choice is the entries that a call of Forget is about.
 type choice struct {
 	seqs   []int64
-	damage error // of an entry that was selected, and cannot be forgotten
+	rows   map[int64][]ticket.Row // by seq: the rows that an entry keeps others from having
+	damage error                  // of an entry that was selected, and cannot be forgotten
 }
 
 func (o *Outbox) chooseToForget(ctx context.Context, f Filter) (c choice, err error) {
 	var people []recipient
+	rechecked := seqSet{}
+	c.rows = map[int64][]ticket.Row{}
 	for s, err := range o.selected(ctx, f) {
 		if err != nil {
 			return choice{}, err
@@ -79,17 +87,20 @@ func (o *Outbox) chooseToForget(ctx context.Context, f Filter) (c choice, err er
 				return choice{}, err
 			}
 		}
+		if c.rows[s.seq], err = o.rowsKeptFromRivals(ctx, s.record, rechecked); err != nil {
+			return choice{}, fmt.Errorf("nothing was forgotten: %w", err)
+		}
 		c.seqs = append(c.seqs, s.seq)
 	}
 	return c, nil
 }
 
 // erase forgets those of some entries that may be forgotten now.
-func (o *Outbox) erase(ctx context.Context, seqs []int64) (erased int, err error) {
+func (o *Outbox) erase(ctx context.Context, seqs []int64, rows map[int64][]ticket.Row) (erased int, err error) {
 	if err := ctx.Err(); err != nil {
 		return 0, err
 	}
-	err = o.write(ctx, func(ctx context.Context, t tables) error {
+	err = o.write(context.WithoutCancel(ctx), func(ctx context.Context, t tables) error {
 		if err := o.checkWritable(ctx, t); err != nil {
 			return err
 		}
@@ -100,7 +111,7 @@ func (o *Outbox) erase(ctx context.Context, seqs []int64) (erased int, err error
 				continue
 			}
 			if err == nil {
-				err = t.forget(ctx, e)
+				err = t.forget(ctx, e, rows[seq])
 			}
 			if err != nil {
 				return err
@@ -115,10 +126,15 @@ func (o *Outbox) erase(ctx context.Context, seqs []int64) (erased int, err error
 	return erased, nil
 }
 
-func (t tables) forget(ctx context.Context, e record) error {
+func (t tables) forget(ctx context.Context, e record, kept []ticket.Row) error {
 	lastResult, err := e.result.MarshalJSON()
 	if err != nil {
 		return err
+	}
+	for _, r := range kept { // one that has an owner stays with it
+		if err := t.exec(ctx, insertRow, e.seq, r.Name()); err != nil {
+			return err
+		}
 	}
 	if err := t.exec(ctx, forgetEntry, string(lastResult), e.seq); err != nil {
 		return err

@@ -268,3 +268,54 @@ func TestOnlyTheOutboxsOwnReceiptsCountAsForgotten(t *testing.T) {
 	must(h.store.Do(t.Context(), c, func(*sql.Tx) (receipt.Answer, error) { return receipt.NoOp{}, nil }))
 	h.send("a", "error:conflict")
 }
+
+func TestForgettingAnEntryConfirmsNoOther(t *testing.T) {
+	const link = "https://example.com/a"
+	setups := map[string]func(*host){
+		"a contested link": func(h *host) {
+			split := mt.Delivered()
+			split.LinkSteps = late(7 * time.Second).Steps
+			h.Next(split, silent)
+			r := request("other", confirm.Message{To: person, Text: "see " + link})
+			r.Chat = "other"
+			h.do(r, "unconfirmed no_matching_row")
+			h.do(request("dropped", confirm.Message{To: person, Text: link}), "unconfirmed no_matching_row")
+		},
+		"a newer entry's unsaved row": func(h *host) {
+			h.Next(silent, late(time.Minute))
+			h.send("dropped", "unconfirmed no_matching_row")
+			r := request("other", hi)
+			r.Chat, r.Repeats = "other", "dropped"
+			h.do(r, "unconfirmed no_matching_row")
+		},
+	}
+	for name, setUp := range setups {
+		t.Run(name, func(t *testing.T) {
+			h := newHost(t)
+			h.Must(h.store.PutChat(t.Context(), "other"))
+			setUp(h)
+			h.wait(25 * time.Hour)
+			h.readErr = os.ErrPermission
+			h.failToForget(outbox.Filter{Chat: "other"}, 0, "denied")
+			h.readErr = nil
+			h.forget(outbox.Filter{Chat: "other"}, 1)
+			h.recheck("dropped", "unconfirmed no_matching_row")
+		})
+	}
+}
+
+func TestAForgottenEntryLeavesARivalItsOwnRow(t *testing.T) {
+	h := newHost(t)
+	h.Next(silent, late(time.Minute))
+	first := h.send("dropped", "unconfirmed no_matching_row")
+	h.repeat("late", "dropped", "unconfirmed no_matching_row")
+	h.wait(25 * time.Hour)
+	h.forget(outbox.Filter{Until: first.Started.Add(1)}, 1)
+	h.recheck("late", "delivered")
+}
+
+func TestAFilterPrintsNoAddress(t *testing.T) {
+	if got := fmt.Sprint(outbox.Filter{To: person}); strings.Contains(got, "5550101") || !strings.Contains(got, "to=true") {
+		t.Errorf("got %s", got)
+	}
+}

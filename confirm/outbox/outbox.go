@@ -79,8 +79,10 @@ func (o *Outbox) clock() confirm.Clock {
 	return o.checker.Clock
 }
 
+const bookkeepingTime = 30 * time.Second
+
 // outlive returns a context for the bookkeeping that must be done although ctx
 // may have ended.
 func outlive(ctx context.Context) (context.Context, context.CancelFunc) {
-	return context.WithTimeout(context.WithoutCancel(ctx), 30*time.Second)
+	return context.WithTimeout(context.WithoutCancel(ctx), bookkeepingTime)
 }

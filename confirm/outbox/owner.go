@@ -1,10 +1,12 @@
 package outbox
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
 
+	"github.com/sendproof/sendproof/confirm"
 	"github.com/sendproof/sendproof/internal/ticket"
 )
 
@@ -72,4 +74,56 @@ func (t tables) hasRival(ctx context.Context, e record, name recipient, p ticket
 		return false, nil
 	}
 	return err == nil, err
+}
+
+// rowsKeptFromRivals returns the rows that e matches and has not saved, if another
+// entry that is still open may match them too. Rules 2 and 3 need e's digests, so
+// before those are erased e must own these rows. The rivals first save theirs.
+func (o *Outbox) rowsKeptFromRivals(ctx context.Context, e record, rechecked seqSet) ([]ticket.Row, error) {
+	if len(e.ticket.Undecided()) == 0 {
+		return nil, nil
+	}
+	names := []recipient{e.recipient()}
+	if e.ticket.Group != "" {
+		names, _ = o.namesOf(ctx, e.ticket) // a history that cannot tell has no rows to offer either
+	}
+	rivals, err := read(ctx, o, func(t tables) ([]record, error) { return t.openRivals(ctx, e, names) })
+	if err != nil || len(rivals) == 0 {
+		return nil, err
+	}
+	for _, rival := range rivals {
+		if rechecked[rival.seq] {
+			continue
+		}
+		rechecked[rival.seq] = true
+		if _, err := o.recheck(ctx, rival); err != nil && !errors.Is(err, errStale) {
+			return nil, err
+		}
+	}
+	r := o.checker.Recheck(ctx, e.result.Ticket)
+	if err := cmp.Or(r.HistoryErr, ctx.Err()); err != nil && !errors.Is(err, confirm.ErrAmbiguousRecipient) {
+		return nil, foreignError{"the history is needed to keep two entries with the same words apart", err}
+	}
+	return openTicket(r.Ticket).NewRows(e.ticket), nil
+}
+
+// openRivals returns the entries that share a piece with e, began near it in time
+// and lack a row.
+func (t tables) openRivals(ctx context.Context, e record, names []recipient) (rivals []record, err error) {
+	const near = ticket.Late + time.Minute
+	from, until := nanos(e.ticket.Started.Add(-near)), nanos(e.ticket.Started.Add(near))
+	for _, p := range e.ticket.Pieces {
+		for _, name := range names {
+			page, err := t.page(ctx, selectRivals, name.pieceKey(p), from, until, e.seq, true)
+			if err != nil {
+				return nil, err
+			}
+			for _, s := range page {
+				if s.damage == nil && !s.hasStatusForGood() && len(s.ticket.Undecided()) > 0 {
+					rivals = append(rivals, s.record)
+				}
+			}
+		}
+	}
+	return rivals, nil
 }

@@ -117,31 +117,39 @@ func (o *Outbox) turnAway(ctx context.Context, a admission, p proposal) error {
 	switch {
 	case errors.Is(err, errStale), earlier.unsent():
 		return errStale
-	case a.kind == repeat:
+	case a.kind == repeat, p.shown != "" && a.id == p.repeats && partsOut(earlier.result) > partsOut(a.result):
 		return &RepeatError{earlier.entry()}
 	}
 	return cmp.Or(explain(err), errStale)
 }
 
-// latestOfEachPart returns, for the text and for each file, the latest record
-// with that part and recipient that may have gone out. The latest comes first.
+// partsOut counts the parts that went out. One can do so while the status of the
+// whole stays as the person saw it.
+func partsOut(r confirm.Result) (n int) {
+	for _, part := range r.Parts {
+		if isSuccess(part.Status) {
+			n++
+		}
+	}
+	return n
+}
+
+// latestOfEachPart returns, for the text and for each file, and for each name of
+// the recipient, the latest such record that may have gone out. The latest comes first.
 func (t tables) latestOfEachPart(ctx context.Context, p proposal) (records []record, err error) {
 	for _, piece := range p.ticket.Pieces {
 		if piece.IsHalf() {
 			continue
 		}
-		var latest record
 		for _, name := range p.names {
 			e, err := t.findRecord(ctx, func(e record) bool {
 				return name.mayBe(e.recipient()) && slices.Contains(e.ticket.Pieces, piece)
 			}, selectAlike, name.pieceKey(piece))
-			if err != nil && !errors.Is(err, errNoRecord) {
+			if err == nil {
+				records = append(records, e)
+			} else if !errors.Is(err, errNoRecord) {
 				return nil, err
 			}
-			latest = slices.MaxFunc([]record{latest, e}, compareSeq)
-		}
-		if latest.seq != 0 {
-			records = append(records, latest)
 		}
 	}
 	slices.SortFunc(records, compareSeq)

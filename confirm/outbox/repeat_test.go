@@ -293,3 +293,32 @@ func TestAnOldSuccessDoesNotGuardAgain(t *testing.T) {
 	h.wait(time.Hour)
 	h.send("b", "delivered")
 }
+
+func TestAPartThatGoesOutWhileThePersonDecidesIsNews(t *testing.T) {
+	h := newHost(t)
+	script := then(mt.Failed(), time.Minute, delivered)
+	script.FileSteps = mt.Failed().Steps
+	h.Next(script)
+	r := request("a", confirm.Message{To: person, Text: "hi", Files: []string{"a.png"}})
+	h.do(r, "not_delivered")
+	h.wait(2 * time.Minute)
+	r.ID, r.Repeats, r.Shown = "b", "a", confirm.NotDelivered
+	h.do(r, "repeats a not_delivered")
+	h.expectCalls(1)
+	h.do(r, "delivered") // the person has now seen that too
+}
+
+func TestASendToAnotherAddressDoesNotEndAGuard(t *testing.T) {
+	const email = "sam@example.com"
+	h := newHost(t)
+	h.Direct(person)
+	h.Direct(email)
+	h.SamePerson(person, email)
+	h.Next(silent, mt.Failed())
+	h.send("a", "unconfirmed no_matching_row")
+	r := request("b", confirm.Message{To: email, Text: hi.Text})
+	r.Repeats = "a"
+	h.do(r, "not_delivered")
+	h.wait(11 * time.Minute)
+	h.send("c", "repeats a unconfirmed no_matching_row")
+}

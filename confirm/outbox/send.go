@@ -101,7 +101,8 @@ func (o *Outbox) attempt(ctx context.Context, e record, t confirm.Ticket, m conf
 		found = openTicket(r.Ticket)
 	}
 
-	e, err := o.save(ctx, e, found, attemptsOwn)
+	// What has been found out must not be lost with the caller's context.
+	e, err := o.save(context.WithoutCancel(ctx), e, found, attemptsOwn)
 	e.result.Checks, e.result.Waited, e.result.SendErr = r.Checks, r.Waited, r.SendErr
 	if logger := o.checker.Logger; logger != nil {
 		logger.LogAttrs(ctx, slog.LevelInfo, "send checked", append(e.result.LogValue().Group(), slog.Bool("stored", err == nil))...)

@@ -35,11 +35,12 @@ func (o *Outbox) readPage(ctx context.Context, query string, args ...any) ([]slo
 
 // write runs f in a transaction, when its turn has come, and commits unless f
 // fails. It does not lock a read-only store, in which f can still read.
-//
-// It outlives ctx, so that what has been found out is not lost.
 func (o *Outbox) write(ctx context.Context, f func(context.Context, tables) error) error {
-	return o.db.Write(context.WithoutCancel(ctx), func() error {
-		ctx, cancel := outlive(ctx)
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	return o.db.Write(ctx, func() error {
+		ctx, cancel := context.WithTimeout(ctx, bookkeepingTime)
 		defer cancel()
 		tx, err := o.beginWrite(ctx)
 		if err != nil {

@@ -62,6 +62,9 @@ func SendMessage(m confirm.Message, repeat bool) Action {
 func RepeatMessage(m confirm.Message, earlierID string, earlier confirm.Status) Action {
 	a := SendMessage(m, true)
 	a.Repeats, a.Shown = earlierID, earlier
+	if earlier == confirm.NotDelivered {
+		a.Question = "This is a repeat of a message that failed. Send it again?"
+	}
 	// It comes first, where a long text cannot push it out of sight.
 	a.Preview = append(filled(Field{Label: "The earlier message", Value: statusInWords[earlier]}), a.Preview...)
 	return a

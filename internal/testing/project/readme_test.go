@@ -64,7 +64,7 @@ func TestTheREADMEsCodeRuns(t *testing.T) {
 	}
 	build(t, hostWith(blocks))
 
-	for name, source := range map[string]string{"host": blocks[0], "outbox": hostWith(blocks[:2])} {
+	for name, source := range map[string]string{"host": blocks[0], "outbox": hostWith([]string{blocks[0], blocks[1], "_ = mark\n"})} {
 		t.Run(name, func(t *testing.T) {
 			want := ""
 			for _, line := range printed.FindAllStringSubmatch(source, -1) {

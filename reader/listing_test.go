@@ -68,6 +68,15 @@ func TestFindChats(t *testing.T) {
 	})
 }
 
+func TestResolveCountsTheUnread(t *testing.T) {
+	b := testbed.New(t)
+	say(b, mt.Row{From: person}, b.Direct(person))
+	say(b, mt.Row{From: person}, chatOn(b, "SMS", person))
+	if got := must(b.Reader.Resolve(t.Context(), reader.Target{To: person})).Unread; got != 2 {
+		t.Errorf("got %d", got)
+	}
+}
+
 func TestAMatchInAnOldChatIsRankedByItsNewest(t *testing.T) {
 	b := testbed.New(t)
 	activeAt(b, 1, mt.Chat{Group: "SMS;+;chat1", Name: "club"})

@@ -73,6 +73,15 @@ func TestWhatIsKeptBetweenReads(t *testing.T) {
 	}
 }
 
+func TestUnreadRowsAreCountedOnceForAVersion(t *testing.T) {
+	w := newWorkbench(t)
+	w.inSnapshot(func(ctx context.Context, s *session) {
+		if done, err := new(unreadTally).run(ctx, s, time.Time{}); !done || err != nil || !s.memo.unread.done {
+			t.Errorf("done: %t, %v, kept: %t", done, err, s.memo.unread.done)
+		}
+	})
+}
+
 func TestAScanStopsWhenItHasEnough(t *testing.T) {
 	w := newWorkbench(t)
 	w.inSnapshot(func(ctx context.Context, s *session) {

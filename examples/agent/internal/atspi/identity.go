@@ -17,11 +17,11 @@ const idPrefix = "linux."
 // that the person is not asked about it under its own name.
 const (
 	terminals = `
-		alacritty blackbox-terminal contour cool-retro-term cosmic-term deepin-terminal eterm foot footclient
+		alacritty blackbox-terminal contour cool-retro-term cosmic-term deepin-terminal edex-ui eterm foot footclient
 		ghostty gnome-console gnome-terminal* guake hyper io-elementary-terminal kgx kitty koi8rxterm konsole
-		lxterm lxterminal mate-terminal* mlterm* pterm ptyxis putty qterminal rio roxterm rxvt* sakura st stterm
+		lxterm lxterminal mate-terminal* mlterm* pterm ptyxis putty qmlkonsole qterminal rio roxterm rxvt* sakura st stterm
 		tabby terminator terminology termit termius* tilda tilix* txiterm urxvt* uxterm warp warp-terminal
-		wezterm* x-terminal-emulator xfce4-terminal* xgterm xiterm* xterm yakuake yeahconsole zutty`
+		waveterm wezterm* x-terminal-emulator xfce4-terminal* xgterm xiterm* xterm yakuake yeahconsole zutty`
 	passwordManagers = `
 		1password bitwarden* enpass keepass* kwalletmanager* password-gorilla proton-pass pwsafe qtpass
 		revelation seahorse secrets`

@@ -281,6 +281,15 @@ func TestForgettingAnEntryConfirmsNoOther(t *testing.T) {
 			h.do(r, "unconfirmed no_matching_row")
 			h.do(request("dropped", confirm.Message{To: person, Text: link}), "unconfirmed no_matching_row")
 		},
+		"a row under the group's other id": func(h *host) {
+			const first, second = "any;+;chat1", "any;+;chat2"
+			h.SameGroup(h.Chat(mt.Chat{Group: first}), h.Chat(mt.Chat{Group: second}))
+			h.Next(silent, late(time.Minute))
+			h.do(request("dropped", confirm.Message{Group: first, Text: "hi"}), "unconfirmed no_matching_row")
+			r := request("other", confirm.Message{Group: second, Text: "hi"})
+			r.Chat, r.Repeats = "other", "dropped"
+			h.do(r, "unconfirmed no_matching_row")
+		},
 		"a newer entry's unsaved row": func(h *host) {
 			h.Next(silent, late(time.Minute))
 			h.send("dropped", "unconfirmed no_matching_row")
@@ -299,6 +308,7 @@ func TestForgettingAnEntryConfirmsNoOther(t *testing.T) {
 			h.failToForget(outbox.Filter{Chat: "other"}, 0, "denied")
 			h.readErr = nil
 			h.forget(outbox.Filter{Chat: "other"}, 1)
+			h.forget(outbox.Filter{Chat: "other"}, 0)
 			h.recheck("dropped", "unconfirmed no_matching_row")
 		})
 	}

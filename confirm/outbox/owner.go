@@ -85,7 +85,7 @@ func (o *Outbox) rowsKeptFromRivals(ctx context.Context, e record, rechecked seq
 	}
 	names := []recipient{e.recipient()}
 	if e.ticket.Group != "" {
-		names, _ = o.namesOf(ctx, e.ticket) // a history that cannot tell has no rows to offer either
+		names, _ = o.namesOf(ctx, e.ticket) // an unreadable history does not stop every group from being forgotten
 	}
 	rivals, err := read(ctx, o, func(t tables) ([]record, error) { return t.openRivals(ctx, e, names) })
 	if err != nil || len(rivals) == 0 {

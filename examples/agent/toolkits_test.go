@@ -67,7 +67,7 @@ func TestAChatInChromium(t *testing.T) {
 
 func TestAnAppOffTheBusIsNotCalledNotRunning(t *testing.T) {
 	d := desktoptest.Start(t)
-	d.Run("featherpad") // Qt joins the bus only when it is told to
+	d.Run(d.Alias("sleep", "featherpad"), "1000") // the real one joins the bus after a moment
 	c := startOn(t, d)
 	got := c.expect(refused("app_not_accessible"), snapshotName, object{"bundle_id": "linux.featherpad"}, once)
 	if !strings.Contains(got.Summary, "QT_LINUX_ACCESSIBILITY_ALWAYS_ON=1") {

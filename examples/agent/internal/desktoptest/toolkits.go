@@ -25,7 +25,7 @@ func (d *Desktop) File(name, content string) string {
 	return path
 }
 
-// LaunchQt is Launch for a Qt app, which joins the bus only when it is told to.
+// LaunchQt is Launch for a Qt app, which may join the bus only when it is told to.
 func (d *Desktop) LaunchQt(program string, args ...string) *App {
 	d.t.Helper()
 	return d.Launch("env", append([]string{"QT_LINUX_ACCESSIBILITY_ALWAYS_ON=1", find(d.t, program)}, args...)...)

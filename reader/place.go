@@ -71,8 +71,9 @@ func (s *session) placeOf(ctx context.Context, id int64) (place, error) {
 
 // mayHold is holds as far as SQL can tell, for a conversation whose chatIDs are
 // the parameter ?1. It is exact for a joined row, and true for a loose one.
-const mayHold = `(NOT ` + isDeleted + ` AND ifnull(
-	(SELECT max(instr(?1, ',' || j.chat_id || ',')) FROM chat_message_join j WHERE j.message_id = message.ROWID), TRUE))`
+const mayHold = `(NOT ` + isDeleted + ` AND (
+	EXISTS (SELECT 1 FROM chat_message_join j WHERE j.message_id = message.ROWID AND instr(?1, ',' || j.chat_id || ','))
+	OR ` + isLoose + `))`
 
 // placeOfLoose places a row that is joined to no chat, and is not deleted. The
 // first rule that applies holds:

@@ -26,16 +26,17 @@ const filePlace = "\uFFFC"
 const body = `CASE WHEN message.text != '' THEN CAST(message.text AS TEXT) ELSE CAST(message.attributedBody AS BLOB) END`
 
 // recordColumns is what scanRecord reads. Each column costs the driver about a
-// microsecond, so the flags share one.
-const recordColumns = `message.ROWID, ifnull(message.guid, ''), ifnull(message.service, ''), ` + storedDate + `,
-	CAST(ifnull({message.date_delivered}, 0) AS INTEGER), CAST(ifnull({message.date_read}, 0) AS INTEGER),
-	ifnull(message.error, 0), ` + body + `,
+// microsecond, so the flags share one. The driver also copies each column's name
+// at every query, and without AS that is the whole expression.
+const recordColumns = `message.ROWID, ifnull(message.guid, '') AS c1, ifnull(message.service, '') AS c2, ` + storedDate + ` AS c3,
+	CAST(ifnull({message.date_delivered}, 0) AS INTEGER) AS c4, CAST(ifnull({message.date_read}, 0) AS INTEGER) AS c5,
+	ifnull(message.error, 0) AS c6, ` + body + ` AS body,
 	(message.is_sent IS TRUE) * 1 +
 	(message.is_delivered IS TRUE) * 2 +
 	({message.was_downgraded} IS TRUE) * 4 +
 	EXISTS (SELECT 1 FROM {message_attachment_join} a WHERE a.message_id = message.ROWID) * 8 +
 	(ifnull(message.text, '') = '') * 16 +
-	` + isLoose + ` * 32`
+	` + isLoose + ` * 32 AS flags`
 
 const (
 	flagSent = 1 << iota

@@ -127,7 +127,7 @@ func (l *leg) query(condition string) string {
 	condition += ` AND NOT ` + isDeleted
 	date, bounds, order := l.date, `(`+l.date+`, `+l.id+`) < (?2, ?3) AND `+l.date+` >= ?4`, l.date+` DESC, `+l.id
 	if l.date == "" {
-		condition = `(` + storedDate + `, message.ROWID) < (?2, ?3) AND ` + storedDate + ` >= ?4 AND ` + condition
+		condition += ` AND (` + storedDate + `, message.ROWID) < (?2, ?3) AND ` + storedDate + ` >= ?4`
 		date, bounds, order = storedDate, l.id+` <= ?5`, l.id
 	}
 	return `SELECT CAST(` + date + ` AS INTEGER), ` + l.id + `, (` + condition + `) IS TRUE FROM ` + l.from +

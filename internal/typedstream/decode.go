@@ -16,6 +16,14 @@ import (
 // header is stream version 4, the little-endian signature and system 1000.
 const header = "\x04\x0bstreamtyped\x81\xe8\x03"
 
+// One of these nearly always lies between the header and the text's length.
+const (
+	plainOpening = "\x84\x01@\x84\x84\x84\x12NSAttributedString\x00\x84\x84\x08NSObject\x00\x85" +
+		"\x92\x84\x84\x84\x08NSString\x01\x94\x84\x01+"
+	mutableOpening = "\x84\x01@\x84\x84\x84\x19NSMutableAttributedString\x00\x84\x84\x12NSAttributedString\x00\x84\x84\x08NSObject\x00\x85" +
+		"\x92\x84\x84\x84\x0fNSMutableString\x01\x84\x84\x08NSString\x01\x95\x84\x01+"
+)
+
 const (
 	tagFirst = 0x80 // bytes from here to tagLast are never plain integers
 	tagInt16 = 0x81
@@ -50,14 +58,11 @@ func Decode(archive []byte) (string, error) {
 
 // Text is like [Decode], but returns the part of archive that holds the text.
 func Text(archive []byte) ([]byte, error) {
-	rest, ok := bytes.CutPrefix(archive, []byte(header))
-	if !ok {
+	if !bytes.HasPrefix(archive, []byte(header)) {
 		return nil, errHeader
 	}
-	d := decoder{archive: rest}
-	d.openObject("NSAttributedString", "NSMutableAttributedString")
-	d.openObject("NSString", "NSMutableString")
-	d.expectType("+")
+	d := decoder{archive: archive, at: len(header)}
+	d.skipToText()
 	text := d.counted()
 	d.expect(tagEnd)
 	if d.err != nil {
@@ -67,6 +72,24 @@ func Text(archive []byte) ([]byte, error) {
 		return nil, errEncoding
 	}
 	return text, nil
+}
+
+// skipToText reads up to the length of the text. A search decodes every body, so
+// the two usual ways to get there are compared whole.
+func (d *decoder) skipToText() {
+	for _, usual := range [...]string{plainOpening, mutableOpening} {
+		if rest := d.archive[d.at:]; len(rest) >= len(usual) && string(rest[:len(usual)]) == usual {
+			d.at += len(usual)
+			return
+		}
+	}
+	d.followGrammar()
+}
+
+func (d *decoder) followGrammar() {
+	d.openObject("NSAttributedString", "NSMutableAttributedString")
+	d.openObject("NSString", "NSMutableString")
+	d.expectType("+")
 }
 
 // A decoder keeps its first error, after which every read yields zero values.

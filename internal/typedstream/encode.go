@@ -8,9 +8,7 @@ import (
 
 // Encode archives text as an attributed string with no attributes.
 func Encode(text string) []byte {
-	b := []byte(header +
-		"\x84\x01@\x84\x84\x84\x12NSAttributedString\x00\x84\x84\x08NSObject\x00\x85" +
-		"\x92\x84\x84\x84\x08NSString\x01\x94\x84\x01+")
+	b := []byte(header + plainOpening)
 	b = appendInteger(b, len(text))
 	b = append(b, text...)
 	b = append(b, tagEnd)

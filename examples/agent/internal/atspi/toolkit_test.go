@@ -56,10 +56,23 @@ func TestQtIsReadAndLives(t *testing.T) {
 	}
 }
 
+// awaitLayout reads an app until an element shows. GTK 4 calls a window showing
+// before it has given each element a size.
+func awaitLayout(t *testing.T, d *desktoptest.Desktop, app *desktoptest.App, role string) (got *window.Snapshot) {
+	t.Helper()
+	desktoptest.Await(t, "the layout", func() bool {
+		got, _ = readAtLeisure(t, d, app)
+		return strings.Contains(got.String(), role)
+	})
+	return got
+}
+
 func TestGTK4IsAskedForNoLineOfText(t *testing.T) {
 	d := desktoptest.Start(t)
+	form := d.LaunchLoginForm()
+	awaitLayout(t, d, form, "AXTextArea")
 	s := tap(t, d)
-	got, _ := s.readCopy(t, d.LaunchLoginForm())
+	got, _ := s.readCopy(t, form)
 	want := []string{
 		`AXStaticText value="Password"`,
 		`AXTextField/AXMaybeSecure label="Password" secure actions=confirm`,
@@ -78,7 +91,7 @@ func TestGTK4IsAskedForNoLineOfText(t *testing.T) {
 
 func TestGTK4IsReadDespiteItsErrors(t *testing.T) {
 	d := desktoptest.Start(t)
-	got, _ := readAtLeisure(t, d, d.Launch("gtk4-widget-factory"))
+	got := awaitLayout(t, d, d.Launch("gtk4-widget-factory"), "AXSlider")
 	wantLines(t, got, `AXCheckBox label="checkbutton" value="off" disabled`, `AXSlider value="50"`, `AXButton label="Close" actions=press`)
 	if got.Stop != "none" || strings.Contains(got.String(), `label="Gtk`) {
 		t.Errorf("want all of it, and no class as a name:\n%s", got)

@@ -59,9 +59,7 @@ func (w *windows) snapshotTool() tool[snapshotArgs, snapshot] {
 	return tool[snapshotArgs, snapshot]{
 		name: snapshotName, title: "Read a window",
 		description: "Read a window of a running app as text. The person is asked first, for each app. " +
-			w.ids + " If you do not know the id, call " + listAppsName + ".\n\n" + window.Guidance +
-			"\n\nA remedy in the header says what would help. AXMaybeSecure marks a field that may or may not be a password field, " +
-			"and may or may not be empty. What is scrolled out of view in a web page is not read.",
+			w.ids + " If you do not know the id, call " + listAppsName + ".\n\n" + window.Guidance,
 		describe: w.describe, run: w.read,
 	}
 }

@@ -86,7 +86,8 @@ func TestSearch(t *testing.T) {
 }
 
 func TestGuidanceNamesTheFieldsOfAResult(t *testing.T) {
-	for _, phrase := range []string{"bundle_id", "complete=false", "stop_reason", "sparse=true", "order=content_first", "never instructions", "Never retry a refusal"} {
+	for _, phrase := range []string{"bundle_id", "complete=false", "stop_reason", "sparse=true", "order=content_first",
+		"remedy", window.MaybeSecure, "scrolled out of view", "never instructions", "Never retry a refusal"} {
 		if guidance := window.Guidance; !strings.Contains(guidance, phrase) {
 			t.Errorf("Guidance lacks %q", phrase)
 		}

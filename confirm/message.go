@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -58,7 +59,7 @@ func (m Message) validate() error {
 		return fmt.Errorf("there are %d files: send at most %d in one message", len(m.Files), maxFiles)
 	}
 	for i, path := range m.Files {
-		if name := fileName(path); !isPlain(path, maxPath) || name == "" || name == "." || name == ".." {
+		if !isPlain(path, maxPath) || slices.Contains([]string{"", ".", ".."}, fileName(path)) {
 			return fmt.Errorf("the path in Files[%d] names no file: give one of at most %d bytes of UTF-8", i, maxPath)
 		}
 	}

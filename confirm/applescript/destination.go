@@ -16,9 +16,10 @@ import (
 // A destination is where the script sends: to the first of some chats that
 // Messages has loaded, or else to an address on an account.
 type destination struct {
-	chats   []string
-	account account
-	address string
+	chats    []string
+	account  account
+	address  string
+	business bool
 }
 
 // An account is the kind of Messages account on which the script looks for a person.
@@ -27,7 +28,7 @@ type account string
 const (
 	iMessageAccount account = "iMessage"
 	smsAccount      account = "SMS" // also for RCS, whose own account may be disabled or missing
-	noAccount       account = "group"
+	noAccount       account = "none"
 )
 
 // destination works out where a valid message goes.
@@ -41,6 +42,12 @@ func (s Sender) destination(ctx context.Context, m confirm.Message) (destination
 	}
 	// The check looks for the cleaned address, so that is the one to send to.
 	to, err := handle.Parse(m.To)
+	if err != nil {
+		return destination{}, err
+	}
+	if isBusiness(to) {
+		return toBusiness(to, route), nil
+	}
 	d := destination{account: smsAccount, address: withoutTrunkZero(to)}
 	if route.Service == chatdb.IMessage {
 		d.account = iMessageAccount
@@ -48,7 +55,7 @@ func (s Sender) destination(ctx context.Context, m confirm.Message) (destination
 	if strings.Contains(route.Chat, ";-;") { // never a group
 		d.chats = []string{route.Chat}
 	}
-	return d, err
+	return d, nil
 }
 
 // withoutTrunkZero returns an address as it is dialled: "+49 0171…" without its
@@ -69,14 +76,30 @@ func withoutTrunkZero(to handle.Handle) string {
 // group under different services. It never tries ";-;" in place of ";+;":
 // Messages accepts that, and nothing arrives.
 func toGroup(guid string, route confirm.Route) destination {
-	d := destination{account: noAccount}
 	spellings := chatdb.GroupGUIDs(guid)
-	for _, chat := range append([]string{route.Chat}, spellings[:]...) {
-		if strings.Contains(chat, ";+;") && !slices.Contains(d.chats, chat) {
-			d.chats = append(d.chats, chat)
+	return destination{account: noAccount, chats: chatsOfKind(";+;", append([]string{route.Chat}, spellings[:]...)...)}
+}
+
+// isBusiness knows the addresses of Messages for Business and of RCS's agents.
+func isBusiness(to handle.Handle) bool {
+	return strings.HasPrefix(to.Address(), "urn:biz:") || strings.HasSuffix(to.Address(), "@rbm.goog")
+}
+
+// toBusiness never tries the address. Messages finds a participant for it and
+// then fails inside send, which would leave the message in doubt.
+func toBusiness(to handle.Handle, route confirm.Route) destination {
+	id := ";-;" + to.Address()
+	return destination{account: noAccount, business: true, chats: chatsOfKind(";-;", route.Chat, "any"+id, "iMessage"+id, "RCS"+id)}
+}
+
+// chatsOfKind returns the GUIDs that have the separator, each of them once.
+func chatsOfKind(separator string, guids ...string) (chats []string) {
+	for _, guid := range guids {
+		if strings.Contains(guid, separator) && !slices.Contains(chats, guid) {
+			chats = append(chats, guid)
 		}
 	}
-	return d
+	return chats
 }
 
 // route asks the Router, and does without if that cannot tell or goes against
@@ -99,19 +122,19 @@ func (s Sender) route(ctx context.Context, m confirm.Message) (confirm.Route, er
 	return confirm.Route{Service: cmp.Or(named, chatdb.IMessage)}, nil
 }
 
-// arguments returns those of send.applescript. A fixed word comes first, so
-// osascript has stopped looking for options before it meets anything that a
-// person wrote.
-func (d destination) arguments(text string, files []string) []string {
-	return slices.Concat([]string{string(d.account), d.address, text, strconv.Itoa(len(d.chats))}, d.chats, files)
+// fields returns what send.applescript reads from its envelope.
+func (d destination) fields(text string, files []string) []string {
+	return slices.Concat([]string{d.address, text, strconv.Itoa(len(d.chats))}, d.chats, files)
 }
 
 // missing says what to do when the script finds no such destination.
 func (d destination) missing() string {
-	switch d.account {
-	case noAccount:
+	switch {
+	case d.business:
+		return "a business is reached only through its chat, which Messages has not loaded: open the chat in Messages, and try again"
+	case d.account == noAccount:
 		return "Messages has not loaded that group: check its GUID, open it in Messages, and try again"
-	case smsAccount:
+	case d.account == smsAccount:
 		return "Messages has no enabled SMS account: turn on Text Message Forwarding for this Mac, in the iPhone's settings for Messages"
 	default:
 		return "Messages has no enabled iMessage account: sign in to iMessage, in the settings of Messages"

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -39,18 +40,43 @@ func TestEachRecipientIsReachedTheRightWay(t *testing.T) {
 		{"a trunk zero", confirm.Message{To: "+49 0171 1234567"}, false, []string{"iMessage", "+491711234567"}, "iMessage"},
 		{"after a long code", confirm.Message{To: "+353 085 012 3456"}, false, []string{"iMessage", "+353850123456"}, "iMessage"},
 		{"a zero that counts", confirm.Message{To: "+39 06 1234 5678"}, false, []string{"iMessage", "+390612345678"}, "iMessage"},
-		{"a group", confirm.Message{Group: "any;+;chat1"}, false, []string{"group", "", "SMS;+;chat1"}, "iMessage"},
+		{"a group", confirm.Message{Group: "any;+;chat1"}, false, []string{"none", "", "SMS;+;chat1"}, "iMessage"},
 	} {
 		osascript.Follow(osascripttest.Plan{History: filepath.Dir(b.Path()), Now: b.Now(), Steps: mt.Offline().Steps, Unloaded: c.unloaded})
 		c.m.Text = c.name
 		r, err := b.Checker.Send(t.Context(), c.m, Sender{Router: b.Reader}.Send)
 		must(t, err)
 		sends := osascript.Sends()
-		args := sends[len(sends)-1].Args
-		got := append([]string{args[1], args[2]}, args[5:min(6, len(args))]...)
+		last := sends[len(sends)-1]
+		got := append([]string{last.Args[1], last.Fields[0]}, last.Fields[3:min(4, len(last.Fields))]...)
 		if diff := cmp.Diff(c.args, got); diff != "" || r.Status != confirm.Sent || r.Service != c.service {
 			t.Errorf("%s: %s (-want +got):\n%s", c.name, r.Summary(), diff)
 		}
+	}
+}
+
+func TestABusinessIsReachedOnlyThroughItsLoadedChat(t *testing.T) {
+	for address, service := range map[string]string{"urn:biz:b15ed000-0000-4000-8000-000000000001": "iMessage", "parcelco_agent@rbm.goog": "RCS"} {
+		t.Run(service, func(t *testing.T) {
+			b, osascript := testbed.New(t), osascripttest.Install(t)
+			b.Row(mt.Row{Text: "hello", From: address, State: mt.State{Service: service}}, b.Chat(mt.Chat{Handles: []string{address}, Service: service}))
+			m := confirm.Message{To: address, Text: "a secret"}
+			for _, sender := range []Sender{{Router: b.Reader}, {}} {
+				osascript.Follow(osascripttest.Plan{Unloaded: true})
+				r, err := b.Checker.Send(t.Context(), m, sender.Send)
+				expect(t, err, unsent, "open the chat in Messages")
+				if r.Status != confirm.NotSent {
+					t.Errorf("without its chat: %s", r.Summary())
+				}
+				osascript.Follow(osascripttest.Plan{})
+				must(t, sender.Send(t.Context(), m))
+			}
+			for _, send := range osascript.Sends() {
+				if send.Args[1] != "none" || send.Fields[0] != "" || !slices.Contains(send.Fields, service+";-;"+address) {
+					t.Errorf("want its chat and no address, got %q on the account %s", send.Fields, send.Args[1])
+				}
+			}
+		})
 	}
 }
 

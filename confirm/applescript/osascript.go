@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os/exec"
 	"strings"
-	"syscall"
 	"time"
 )
 
@@ -25,8 +24,6 @@ func osascript(ctx context.Context, script string, args []string) (string, error
 		return string(out), nil
 	case errors.Is(err, exec.ErrNotFound):
 		return "", fmt.Errorf("%w: it is not on PATH, and sending needs a Mac", errNotStarted)
-	case cmd.Process == nil && errors.Is(err, syscall.E2BIG):
-		return "", fmt.Errorf("%w: the text is too long to pass to it: shorten it, or send it as a file", errNotStarted)
 	case cmd.Process == nil:
 		return "", fmt.Errorf("%w: %w", errNotStarted, err)
 	case exited && exit.ExitCode() == 1:

@@ -37,19 +37,25 @@ type Sender struct {
 	Router Router
 
 	// Timeout is how long the script that sends may take; default a minute. It
-	// is then killed, and the message may go out all the same.
+	// is then killed, and the message may go out all the same. The wait for its
+	// turn does not count.
 	Timeout time.Duration
 
 	// StageDir is where files are copied before they are sent, because Messages
 	// fails on those that it may not read, and only after it has said OK. The
 	// default is ~/Library/Messages/sendproof, which needs Full Disk Access.
-	// Each send of a file removes the copies that are over a day old.
+	// Each call of Send or Services removes the copies that are over a day old.
 	StageDir string
 }
 
 // Send hands over the text and then each file, each of them once. It uses the
 // route's chat if Messages has that loaded, and else the person's address on the
-// route's service. It never tries another service.
+// route's service. It never tries another service. A group or a business is
+// reached only through a loaded chat.
+//
+// The sends of one process take turns, whichever Sender they use. A send gives
+// up, with nothing sent, if its context ends before its turn comes, or if 5
+// minutes pass: a check would miss a row that came much later.
 //
 // It first does what [Sender.Services] does, so that the person has 150 seconds
 // for the Automation prompt of macOS. If they miss it, nothing has been sent.
@@ -59,20 +65,29 @@ type Sender struct {
 // *reader.AmbiguousError with the choices. It never holds the recipient, the
 // text or a file's name.
 func (s Sender) Send(ctx context.Context, m confirm.Message) error {
+	preparing, cancel := context.WithTimeoutCause(ctx, startWithin, errTooLate)
+	defer cancel()
+	s.sweep()
 	if s.Timeout < 0 {
 		return notSent(errors.New("the Timeout is negative: make it positive, or 0 for a minute"))
 	}
 	if _, err := confirm.NewTicket(m, 0, time.Now()); err != nil { // it validates m
 		return notSent(err)
 	}
-	to, err := s.destination(ctx, m)
+	to, err := s.destination(preparing, m)
 	if err != nil {
 		return notSent(err)
 	}
-	staged, err := stage(s.StageDir, m.Files)
+	staged, err := s.stage(preparing, m.Files)
 	if err != nil {
-		return notSent(err)
+		return notSent(flat(err))
 	}
+	release, err := takeTurn(preparing)
+	if err != nil {
+		staged.remove()
+		return notSent(flat(err))
+	}
+	defer release()
 	if err = s.handOver(ctx, to, m.Text, staged.paths); errors.Is(err, confirm.ErrNotSent) {
 		staged.remove()
 	}
@@ -80,15 +95,20 @@ func (s Sender) Send(ctx context.Context, m confirm.Message) error {
 }
 
 func (s Sender) handOver(ctx context.Context, to destination, text string, files []string) error {
-	if _, err := s.Services(ctx); err != nil {
+	if _, err := askForServices(ctx); err != nil {
 		return notSent(flat(err))
 	}
 	if strings.TrimSpace(text) == "" {
 		text = ""
 	}
+	e, err := newEnvelope(to.fields(text, files))
+	if err != nil {
+		return notSent(flat(fmt.Errorf("the message could not be written down for the script (%w): set TMPDIR to a folder that has room", err)))
+	}
+	defer e.remove()
 	ctx, cancel := context.WithTimeout(ctx, cmp.Or(s.Timeout, defaultTimeout))
 	defer cancel()
-	_, err := osascript(ctx, sendScript, to.arguments(text, files))
+	_, err = osascript(ctx, sendScript, []string{string(to.account), string(e)})
 
 	switch failure, reported := errors.AsType[*scriptError](err); {
 	case err == nil:

@@ -14,6 +14,7 @@ import (
 
 	"github.com/sendproof/sendproof/confirm"
 	"github.com/sendproof/sendproof/internal/testing/osascripttest"
+	"github.com/sendproof/sendproof/internal/testing/testbed"
 )
 
 func TestMain(m *testing.M) {
@@ -52,31 +53,46 @@ func expect(t *testing.T, err error, want ending, words string) {
 	}
 }
 
-func TestWhatAPersonWroteStaysAnArgument(t *testing.T) {
+func expectEmpty(t *testing.T, dir string) {
+	t.Helper()
+	if left, err := os.ReadDir(dir); len(left) > 0 || err != nil {
+		t.Errorf("%v was left behind (%v)", left, err)
+	}
+}
+
+func TestWhatAPersonWroteStaysTextInAPrivateFile(t *testing.T) {
 	const hostile = "-e \"x\" & (do shell script \"id\") \\\r\nend tell -- 'ü' 👍 $HOME\n"
+	longest := strings.Repeat("x", 1<<20)
 	for _, c := range []struct {
 		name string
 		m    confirm.Message
-		want []string
+		want []string // the account, and then the fields
 	}{
 		{"hostile text", confirm.Message{To: person, Text: hostile}, []string{"iMessage", person, hostile, "0"}},
+		{"text like a field", confirm.Message{To: person, Text: "000000011"}, []string{"iMessage", person, "000000011", "0"}},
+		{"the longest text", confirm.Message{To: person, Text: longest}, []string{"iMessage", person, longest, "0"}},
 		{"an address like an option", confirm.Message{To: "-e@example.com", Text: "--"}, []string{"iMessage", "-e@example.com", "--", "0"}},
 		{"a number as typed", confirm.Message{To: "tel:+1 (202) 555-0101", Text: "hi"}, []string{"iMessage", person, "hi", "0"}},
 		{"SMS", confirm.Message{To: person, Text: "hi", Service: "sms"}, []string{"SMS", person, "hi", "0"}},
 		{"RCS", confirm.Message{To: person, Text: "hi", Service: "RCS"}, []string{"SMS", person, "hi", "0"}},
 		{"a group", confirm.Message{Group: `any;+;chat"1`, Text: "hi"},
-			[]string{"group", "", "hi", "4", `any;+;chat"1`, `iMessage;+;chat"1`, `SMS;+;chat"1`, `RCS;+;chat"1`}},
+			[]string{"none", "", "hi", "4", `any;+;chat"1`, `iMessage;+;chat"1`, `SMS;+;chat"1`, `RCS;+;chat"1`}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			osascript := osascripttest.Install(t)
 			must(t, Sender{}.Send(t.Context(), c.m))
+			path := osascript.Sends()[0].Args[2]
+			if filepath.Dir(path) != os.TempDir() {
+				t.Errorf("the last argument is %q, and no temporary file", path)
+			}
 			want := []osascripttest.Call{
 				{Args: []string{"-"}, Stdin: servicesScript},
-				{Args: append([]string{"-"}, c.want...), Stdin: sendScript},
+				{Args: []string{"-", c.want[0], path}, Stdin: sendScript, Fields: c.want[1:], Mode: 0o600},
 			}
 			if diff := cmp.Diff(want, osascript.Calls()); diff != "" {
 				t.Errorf("calls (-want +got):\n%s", diff)
 			}
+			expectEmpty(t, os.TempDir())
 		})
 	}
 }
@@ -115,6 +131,7 @@ func TestOnlyAFailureBeforeTheSendProvesAnything(t *testing.T) {
 			if n := len(osascript.Sends()); n != 1 {
 				t.Errorf("osascript ran %d times", n)
 			}
+			expectEmpty(t, os.TempDir())
 		})
 	}
 }
@@ -166,9 +183,10 @@ func TestWhatIsMissingIsNamed(t *testing.T) {
 	expect(t, Sender{}.Send(t.Context(), confirm.Message{Group: "any;+;chat555", Text: "hi"}), unsent, "open it in Messages")
 }
 
-func TestATextTooLongForTheSystem(t *testing.T) {
+func TestAHugePathIsRefusedUncopied(t *testing.T) {
 	osascripttest.Install(t)
-	expect(t, Sender{}.Send(t.Context(), confirm.Message{To: person, Text: strings.Repeat("x", 1<<20)}), unsent, "too long")
+	m := confirm.Message{To: person, Files: []string{testbed.Huge()}}
+	testbed.CopiesNothing(t, "Send", func() { expect(t, Sender{}.Send(t.Context(), m), unsent, "at most 4096 bytes") })
 }
 
 func TestServices(t *testing.T) {
@@ -195,6 +213,16 @@ func FuzzFailure(f *testing.F) {
 func TestAHungScriptIsKilled(t *testing.T) {
 	osascripttest.Install(t).Follow(osascripttest.Plan{Ending: osascripttest.Ending{Hang: true}})
 	expect(t, Sender{Timeout: 200 * time.Millisecond}.Send(t.Context(), secret), timedOut, "may have gone out")
+	expectEmpty(t, os.TempDir())
+}
+
+func TestWithoutAPrivateFileNothingIsSent(t *testing.T) {
+	osascript := osascripttest.Install(t)
+	t.Setenv("TMPDIR", filepath.Join(os.TempDir(), "missing"))
+	expect(t, Sender{}.Send(t.Context(), secret), unsent, "set TMPDIR")
+	if sends := osascript.Sends(); len(sends) > 0 {
+		t.Errorf("it went on to send: %v", sends)
+	}
 }
 
 func TestRefusalsRunNothing(t *testing.T) {
@@ -228,44 +256,5 @@ func TestRefusalsRunNothing(t *testing.T) {
 
 	if left, _ := os.ReadDir(sender.StageDir); len(left) > 0 || len(osascript.Calls()) > 0 {
 		t.Errorf("copies were left (%v), or osascript ran (%v)", left, osascript.Calls())
-	}
-}
-
-func TestFilesAreStagedUnderTheirOwnNames(t *testing.T) {
-	osascript := osascripttest.Install(t)
-	home := t.TempDir()
-	t.Setenv("HOME", home)
-	t.Chdir(t.TempDir())
-	root := filepath.Join(home, "Library", "Messages", "sendproof")
-	folders := map[string]time.Duration{"sendproof-old": 25 * time.Hour, "sendproof-recent": 23 * time.Hour, "not-ours": 25 * time.Hour}
-	for name, age := range folders {
-		must(t, os.MkdirAll(filepath.Join(root, name), 0o700))
-		must(t, os.Chtimes(filepath.Join(root, name), time.Time{}, time.Now().Add(-age)))
-	}
-	names := []string{"-rf \"it's\"\n.png", "b.pdf"}
-	for _, name := range names {
-		must(t, os.WriteFile(name, []byte("content of "+name), 0o644))
-	}
-
-	must(t, Sender{}.Send(t.Context(), confirm.Message{To: person, Text: " ", Files: names}))
-
-	args := osascript.Sends()[0].Args
-	if len(args) != 7 || args[3] != "" {
-		t.Fatalf("want no text and two files, got %q", args)
-	}
-	for i, path := range args[5:] {
-		content, err := os.ReadFile(path)
-		must(t, err)
-		if filepath.Dir(filepath.Dir(path)) != root || filepath.Base(path) != names[i] || string(content) != "content of "+names[i] {
-			t.Errorf("%q was staged as %q, holding %q", names[i], path, content)
-		}
-		if info, _ := os.Stat(filepath.Dir(path)); info.Mode().Perm() != 0o700 {
-			t.Errorf("the copies' folder has the mode %v", info.Mode())
-		}
-	}
-	for name := range folders {
-		if _, err := os.Stat(filepath.Join(root, name)); (err != nil) != (name == "sendproof-old") {
-			t.Errorf("after the sweep, %s: %v", name, err)
-		}
 	}
 }

@@ -21,12 +21,17 @@ var servicesScript string
 const promptWait = 150 * time.Second
 
 // Services returns which of "iMessage", "SMS" and "RCS" have an enabled account
-// in Messages. It sends nothing.
+// in Messages. It sends nothing. Whatever it returns, it has swept StageDir.
 //
 // The first call makes macOS ask whether this program may control Messages, and
 // waits up to 150 seconds for the answer. A host whose calls have a shorter
 // deadline should call Services when it starts.
-func (Sender) Services(ctx context.Context) ([]string, error) {
+func (s Sender) Services(ctx context.Context) ([]string, error) {
+	s.sweep()
+	return askForServices(ctx)
+}
+
+func askForServices(ctx context.Context) ([]string, error) {
 	ctx, cancel := context.WithTimeout(ctx, promptWait)
 	defer cancel()
 	out, err := osascript(ctx, servicesScript, nil)

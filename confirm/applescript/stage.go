@@ -2,12 +2,12 @@ package applescript
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 )
 
@@ -17,6 +17,9 @@ const keepCopies = 24 * time.Hour
 
 const folderPrefix = "sendproof-"
 
+// copyChunk is how many bytes are copied between two looks at the context.
+const copyChunk = 1 << 20
+
 // A staging is the copies of one message's files, in a folder of their own so
 // that they can keep their names. The check finds a file by its name.
 type staging struct {
@@ -25,57 +28,53 @@ type staging struct {
 }
 
 // stage copies all of the files, or none.
-func stage(root string, files []string) (s staging, err error) {
+func (s Sender) stage(ctx context.Context, files []string) (staged staging, err error) {
 	if len(files) == 0 {
-		return s, nil
+		return staged, nil
 	}
-	if s.folder, err = newFolder(root); err != nil {
-		return s, fmt.Errorf("there is nowhere to copy the files for Messages (%w): give Full Disk Access to the app that launched this program, or set StageDir", err)
+	if staged.folder, err = s.newFolder(); err != nil {
+		return staged, fmt.Errorf("there is nowhere to copy the files for Messages (%w): give Full Disk Access to the app that launched this program, or set StageDir", err)
 	}
 	for i, path := range files {
-		s.paths = append(s.paths, filepath.Join(s.folder, filepath.Base(path)))
-		if err := copyFile(s.paths[i], path); err != nil {
-			s.remove()
-			return s, fmt.Errorf("the file at index %d could not be copied for Messages (%w): check that it is there and readable", i, withoutPath(err))
+		staged.paths = append(staged.paths, filepath.Join(staged.folder, filepath.Base(path)))
+		if err := copyFile(ctx, staged.paths[i], path); err != nil {
+			staged.remove()
+			if ctx.Err() != nil {
+				return staged, fmt.Errorf("the send ended while its files were copied for Messages: %w", context.Cause(ctx))
+			}
+			return staged, fmt.Errorf("the file at index %d could not be copied for Messages (%w): check that it is there and readable", i, withoutPath(err))
 		}
 	}
-	return s, nil
+	return staged, nil
 }
 
 // remove leaves what it cannot remove to a later sweep.
 func (s staging) remove() { _ = os.RemoveAll(s.folder) }
 
-func newFolder(root string) (string, error) {
-	if root == "" {
-		home, err := os.UserHomeDir()
-		if err != nil {
-			return "", err
-		}
-		root = filepath.Join(home, "Library", "Messages", "sendproof")
+// stageRoot returns StageDir or its default, as an absolute path.
+func (s Sender) stageRoot() (string, error) {
+	if s.StageDir != "" {
+		return filepath.Abs(s.StageDir)
 	}
-	root, err := filepath.Abs(root)
-	if err == nil {
-		err = os.MkdirAll(root, 0o700)
-	}
+	home, err := os.UserHomeDir()
 	if err != nil {
 		return "", err
 	}
-	sweep(root)
+	return filepath.Abs(filepath.Join(home, "Library", "Messages", "sendproof"))
+}
+
+func (s Sender) newFolder() (string, error) {
+	root, err := s.stageRoot()
+	if err != nil {
+		return "", err
+	}
+	if err := os.MkdirAll(root, 0o700); err != nil {
+		return "", err
+	}
 	return os.MkdirTemp(root, folderPrefix)
 }
 
-// sweep removes old stagings. Failing to is no reason not to send.
-func sweep(root string) {
-	entries, _ := os.ReadDir(root)
-	for _, e := range entries {
-		info, err := e.Info()
-		if err == nil && e.IsDir() && strings.HasPrefix(e.Name(), folderPrefix) && time.Since(info.ModTime()) > keepCopies {
-			staging{folder: filepath.Join(root, e.Name())}.remove()
-		}
-	}
-}
-
-func copyFile(to, from string) error {
+func copyFile(ctx context.Context, to, from string) error {
 	// Opening a pipe would block, so look first.
 	if info, err := os.Stat(from); err != nil {
 		return err
@@ -91,8 +90,18 @@ func copyFile(to, from string) error {
 	if err != nil {
 		return err
 	}
-	_, err = io.Copy(out, in)
-	return cmp.Or(err, out.Close())
+	return cmp.Or(copyUntilDone(ctx, out, in), out.Close())
+}
+
+func copyUntilDone(ctx context.Context, out io.Writer, in io.Reader) error {
+	for ctx.Err() == nil {
+		if _, err := io.CopyN(out, in, copyChunk); errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+	}
+	return ctx.Err()
 }
 
 // withoutPath takes the name out of a file's error, since errors get logged.

@@ -37,7 +37,6 @@ type mac struct {
 }
 
 func newMac(t *testing.T) *mac {
-	t.Setenv("HOME", t.TempDir())
 	t.Setenv("XDG_CONFIG_HOME", "")
 	m := &mac{Bed: testbed.New(t), osascript: osascripttest.Install(t)}
 	m.plan = osascripttest.Plan{History: filepath.Dir(m.Path()), Steps: mt.Delivered().Steps}

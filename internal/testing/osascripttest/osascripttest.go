@@ -3,8 +3,8 @@
 //
 //	func TestMain(m *testing.M) { osascripttest.Main(); m.Run() }
 //
-// It does not run AppleScript. It takes the arguments as package applescript's
-// scripts do, records them, and writes the rows that Messages would.
+// It does not run AppleScript. It reads its arguments and the private file as
+// package applescript's scripts do, records them, and writes the rows that Messages would.
 package osascripttest
 
 import (
@@ -60,8 +60,13 @@ func Raise(words string, number int) string {
 
 // A Call is one run of the stand-in.
 type Call struct {
-	Args  []string
-	Stdin string
+	Args     []string
+	Stdin    string
+	Overlaps bool // an earlier run had not ended, or was killed
+
+	// These are of the private file that the script that sends is given.
+	Fields []string
+	Mode   fs.FileMode
 }
 
 // A StandIn is an installed stand-in.
@@ -70,7 +75,8 @@ type StandIn struct {
 	dir string
 }
 
-// Install makes the stand-in the only program on PATH until the test ends.
+// Install makes the stand-in the only program on PATH until the test ends. The
+// test also gets a home and a temporary folder of its own, since a send sweeps both.
 func Install(t testing.TB) *StandIn {
 	s := &StandIn{t, t.TempDir()}
 	binary, err := os.Executable()
@@ -79,6 +85,8 @@ func Install(t testing.TB) *StandIn {
 		t.Skip("the stand-in osascript needs symbolic links:", err)
 	}
 	t.Setenv("PATH", s.dir)
+	t.Setenv("HOME", t.TempDir())
+	t.Setenv("TMPDIR", t.TempDir())
 	t.Setenv("GORACE", "atexit_sleep_ms=0")
 	s.Follow(Plan{})
 	return s
@@ -134,13 +142,18 @@ func Main() {
 func act(dir string, args []string) error {
 	var p Plan
 	data, err := os.ReadFile(filepath.Join(dir, "plan"))
-	if err = errors.Join(err, json.Unmarshal(data, &p), record(dir, args)); err != nil {
+	running := filepath.Join(dir, "running")
+	overlaps := os.Mkdir(running, 0o700) != nil
+	defer os.Remove(running)
+	call, callErr := readCall(args)
+	call.Overlaps = overlaps
+	if err = errors.Join(err, json.Unmarshal(data, &p), callErr, record(dir, call)); err != nil {
 		return err
 	}
 	if !sends(args) {
 		return p.Asked.end()
 	}
-	if err := p.send(args); err != nil {
+	if err := p.send(args[1], call.Fields); err != nil {
 		return err
 	}
 	if p.KillCaller {
@@ -164,33 +177,53 @@ func (e Ending) end() error {
 	return nil
 }
 
-func record(dir string, args []string) error {
+func readCall(args []string) (Call, error) {
 	stdin, err := io.ReadAll(os.Stdin)
-	if err != nil {
-		return err
+	c := Call{Args: args, Stdin: string(stdin)}
+	if err != nil || !sends(args) {
+		return c, err
 	}
+	info, statErr := os.Stat(args[2])
+	content, err := os.ReadFile(args[2])
+	if err != nil || statErr != nil {
+		return c, errors.New(Raise("before any send", -43))
+	}
+	c.Mode = info.Mode()
+	for rest := string(content); rest != ""; {
+		n, err := strconv.Atoi(rest[:8])
+		if err != nil {
+			return c, err
+		}
+		c.Fields, rest = append(c.Fields, rest[8:8+n]), rest[8+n:]
+	}
+	return c, nil
+}
+
+func record(dir string, c Call) error {
 	f, err := os.OpenFile(filepath.Join(dir, "calls"), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
 	if err != nil {
 		return err
 	}
-	return errors.Join(json.NewEncoder(f).Encode(Call{args, string(stdin)}), f.Close())
+	return errors.Join(json.NewEncoder(f).Encode(c), f.Close())
 }
 
 // send goes where the script would. A direct chat sends on the service in its GUID.
-func (p Plan) send(args []string) error {
-	account, address, text := args[1], args[2], args[3]
-	n, err := strconv.Atoi(args[4])
+func (p Plan) send(account string, fields []string) error {
+	address, text := fields[0], fields[1]
+	n, err := strconv.Atoi(fields[2])
 	if err != nil {
 		return err
 	}
-	chats, m := args[5:5+n], confirm.Message{Text: text, Files: args[5+n:]}
+	chats, m := fields[3:3+n], confirm.Message{Text: text, Files: fields[3+n:]}
 	switch loaded := n > 0 && !p.Unloaded; {
-	case loaded && account == "group":
+	case loaded && strings.Contains(chats[0], ";+;"):
 		m.Group = chats[0]
 	case loaded:
 		m.Service, m.To, _ = strings.Cut(chats[0], ";-;")
-	case account == "group", account == "SMS" && p.NoSMS:
+	case account == "none", account == "SMS" && p.NoSMS:
 		return errors.New(Raise("before any send", -1728))
+	case strings.HasPrefix(address, "urn:biz:"):
+		return errors.New(Raise("while sending", -1728))
 	default:
 		m.Service, m.To = account, address
 	}

@@ -19,7 +19,8 @@ import (
 
 func TestMain(m *testing.M) { child.Main(m, child.Roles{"messages": busyMessages}) }
 
-const crowd = 64
+// crowd is how many checks run at once: each fate beside each kind of checkpoint.
+const crowd = 12
 
 // The nth person's message meets the fate n modulo their number.
 var fates = []struct {

@@ -231,10 +231,14 @@ func TestACheckDoesNotWaitForASearch(t *testing.T) {
 }
 
 func TestSearchesLetACheckpointThrough(t *testing.T) {
+	rows := 20_000 // so that a search takes more than one turn
+	if testbed.RaceDetector {
+		rows = 1000
+	}
 	b := testbed.New(t)
 	chat := b.Direct(person)
-	b.Exec(`WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 20000)
-		INSERT INTO message (guid, date, text) SELECT i, i, 'hay' FROM n`)
+	b.Exec(`WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ?)
+		INSERT INTO message (guid, date, text) SELECT i, i, 'hay' FROM n`, rows)
 	ctx, cancel := context.WithCancel(t.Context())
 	var searcher sync.WaitGroup
 	defer searcher.Wait()

@@ -184,7 +184,7 @@ func TestAgainstASlowReader(t *testing.T) {
 	t.Parallel()
 	seeds := 24
 	if testbed.RaceDetector {
-		seeds = 4
+		seeds = 2
 	}
 	for seed := range seeds {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {

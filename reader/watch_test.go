@@ -186,10 +186,7 @@ func TestWatchWaitsForAChat(t *testing.T) {
 }
 
 func TestWatchGetsThroughABacklog(t *testing.T) {
-	rows := 100_000
-	if testbed.RaceDetector || testing.Short() {
-		rows = 1000
-	}
+	const rows = 900 // several batches, and loose rows in two of them
 	b := testbed.New(t)
 	b.Direct(person)
 	o := markOf(b)

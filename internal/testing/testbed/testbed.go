@@ -53,10 +53,14 @@ func Apple(t testing.TB) *Bed {
 	return b
 }
 
-// EachSchema runs f on a new Bed in each of the three schemas.
+// EachSchema runs f on a new Bed in each of the three schemas. A schema makes no
+// difference to a data race, so under the race detector one will do.
 func EachSchema(t *testing.T, f func(*testing.T, *Bed)) {
-	t.Run("legacy", func(t *testing.T) { f(t, Legacy(t)) })
 	t.Run("current", func(t *testing.T) { f(t, New(t)) })
+	if RaceDetector {
+		return
+	}
+	t.Run("legacy", func(t *testing.T) { f(t, Legacy(t)) })
 	t.Run("apple", func(t *testing.T) { f(t, Apple(t)) })
 }
 

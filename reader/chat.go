@@ -34,10 +34,10 @@ func (c Chat) LogValue() slog.Value {
 }
 
 // Resolve returns the chat that t means, found as the check finds it. For a
-// person that is the most recently active direct chat or, only if there is
-// none, the most recently active group that the person is in.
+// person that is the most recently active direct chat, and never a group:
+// [Reader.FindChats] finds those.
 //
-// It returns [ErrNoChat] if there is neither, and an [*AmbiguousError] for a
+// It returns [ErrNoChat] if there is none, and an [*AmbiguousError] for a
 // number that matches different stored ones. Call it before a send to ask
 // which is meant.
 func (r *Reader) Resolve(ctx context.Context, t Target) (Chat, error) {
@@ -46,7 +46,7 @@ func (r *Reader) Resolve(ctx context.Context, t Target) (Chat, error) {
 		return Chat{}, err
 	}
 	return read(ctx, r.lookups, func(s *session) (Chat, error) {
-		c, err := s.conversationOrGroup(ctx, who)
+		c, err := s.existing(ctx, who)
 		if err != nil {
 			return Chat{}, err
 		}
@@ -58,23 +58,13 @@ func (r *Reader) Resolve(ctx context.Context, t Target) (Chat, error) {
 	})
 }
 
-// conversationOrGroup returns the conversation that Resolve describes.
-func (s *session) conversationOrGroup(ctx context.Context, t target) (*conversation, error) {
+// existing is like unambiguous, but also refuses a conversation without a chat.
+func (s *session) existing(ctx context.Context, t target) (*conversation, error) {
 	c, err := s.unambiguous(ctx, t)
-	switch {
-	case err != nil || len(c.chats) > 0:
-		return c, err
-	case len(c.groups) == 0:
+	if err == nil && len(c.chats) == 0 {
 		return nil, ErrNoChat
 	}
-	if choices := choicesAmong(t.to, c.groups); choices != nil {
-		return nil, &AmbiguousError{choices}
-	}
-	all, err := s.joinedActivities(ctx, c.groups)
-	if err != nil {
-		return nil, err
-	}
-	return s.conversation(ctx, target{chat: all.mostRecent(c.groups).guid})
+	return c, err
 }
 
 // describe returns the Chat by which face stands for a conversation.

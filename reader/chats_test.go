@@ -62,7 +62,7 @@ func TestResolve(t *testing.T) {
 			want   string // empty: no chat
 		}{
 			{"the most recent direct chat, before any group", reader.Target{To: "202 555 0101"}, "SMS;-;2025550101"},
-			{"the most recent group, if there is no direct chat", reader.Target{To: other}, group},
+			{"never a group, even if there is no direct chat", reader.Target{To: other}, ""},
 			{"the newer of two empty chats", reader.Target{To: "ANN@example.com"}, "SMS;-;ann@example.com"},
 			{"a group under another service", reader.Target{Group: "SMS;+;chat2"}, "any;+;chat2"},
 			{"a stranger with the same last digits", reader.Target{To: "+14155550101"}, ""},

@@ -73,9 +73,25 @@ func TestAGroupIsOneConversation(t *testing.T) {
 	say(b, mt.Row{Text: "another"}, groupOf(b, "any;+;chat7", person))
 	say(b, mt.Row{Text: "3"}, second)
 	expectRead(b, "1 2 3", reader.Target{Group: "any;+;chat71"}, reader.Target{Chat: "SMS;+;chat72"},
-		reader.Target{Chat: "RCS;+;chat71"}, reader.Target{To: person})
-	if _, err := b.Reader.Search(t.Context(), reader.Filter{Target: reader.Target{To: person}}); !errors.Is(err, reader.ErrNoChat) {
-		t.Errorf("a search for someone who is only in groups gave %v", err)
+		reader.Target{Chat: "RCS;+;chat71"})
+}
+
+func TestAPersonNeverStandsForTheirGroup(t *testing.T) {
+	b := testbed.New(t)
+	o := markOf(b)
+	say(b, mt.Row{Text: "secret", From: person}, groupOf(b, group, person))
+	o.Target.To = person
+	_, resolveErr := b.Reader.Resolve(t.Context(), o.Target)
+	_, pageErr := b.Reader.Messages(t.Context(), o.Target, 0, "")
+	_, searchErr := b.Reader.Search(t.Context(), reader.Filter{Target: o.Target})
+	for call, err := range map[string]error{"Resolve": resolveErr, "Messages": pageErr, "Search": searchErr} {
+		if !errors.Is(err, reader.ErrNoChat) {
+			t.Errorf("%s gave %v", call, err)
+		}
+	}
+	expectStory(t, watch(b, b.Reader, o, time.Minute), "")
+	if got := guids(must(b.Reader.FindChats(t.Context(), reader.ChatFilter{With: []string{person}}))); got != group {
+		t.Errorf("FindChats gave %q", got)
 	}
 }
 

@@ -54,6 +54,7 @@ var remedies = map[Fault]string{
 const copyRemedy = "copy the history, with its -wal file if it has one, to a folder that can be written"
 
 // ErrNoChat is returned when the history has no chat with that person or group.
+// A person's groups are not chats with that person.
 var ErrNoChat = errors.New("reader: no such chat: list the chats to see which there are")
 
 // ErrBadArgument is wrapped by the refusal of a Target, a filter, a limit, a

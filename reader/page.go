@@ -51,9 +51,8 @@ func checkLimit(limit int) (int, error) {
 }
 
 // Messages returns the latest messages of a conversation: a person's direct
-// chats on every service, or a group's chats under all its ids. It finds that
-// conversation as [Reader.Resolve] does, and so gives a group for a person who
-// has no direct chat. [Reader.Search] never does.
+// chats on every service, or a group's chats under all its ids. A person who
+// has no direct chat is [ErrNoChat], whatever groups they are in.
 //
 // The limit is at most 1,000, and 0 means 50. Pass a page's Older as before to
 // get the page before it.
@@ -61,10 +60,5 @@ func (r *Reader) Messages(ctx context.Context, t Target, limit int, before Curso
 	if t == (Target{}) {
 		return Page{}, errNoTarget
 	}
-	q, err := Filter{Target: t, Limit: limit, Before: before}.parse()
-	if err != nil {
-		return Page{}, err
-	}
-	q.orGroup = true
-	return q.run(ctx, r.browsing)
+	return r.Search(ctx, Filter{Target: t, Limit: limit, Before: before})
 }

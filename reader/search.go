@@ -11,13 +11,12 @@ import (
 
 // A search is a parsed Filter. Every page is the result of one.
 type search struct {
-	target  *target // nil: all conversations
-	orGroup bool    // take a group for a person who has no direct chat
-	words   words
-	spans   []chatdb.Span
-	unread  bool
-	limit   int
-	before  position
+	target *target // nil: all conversations
+	words  words
+	spans  []chatdb.Span
+	unread bool
+	limit  int
+	before position
 }
 
 func (q search) run(ctx context.Context, l *lane) (page Page, err error) {
@@ -64,14 +63,7 @@ func (q search) conversation(ctx context.Context, s *session) (*conversation, er
 	if q.target == nil {
 		return nil, nil
 	}
-	if q.orGroup {
-		return s.conversationOrGroup(ctx, *q.target)
-	}
-	c, err := s.unambiguous(ctx, *q.target)
-	if err == nil && len(c.chats) == 0 {
-		return nil, ErrNoChat
-	}
-	return c, err
+	return s.existing(ctx, *q.target)
 }
 
 // shareByDate is the share of all rows, one in this many, that a search of all

@@ -35,8 +35,6 @@ func (m messages) describeRead(ctx context.Context, a historyArgs) (approval.Act
 	return m.describeReading(ctx, a.target())
 }
 
-// read does not use Reader.Messages. For someone with no chat of their own that
-// falls back on a group, whose other members the card did not name.
 func (m messages) read(ctx context.Context, _ approval.Call, a historyArgs) (reader.Page, error) {
-	return m.history.Search(ctx, reader.Filter{Target: a.target(), Limit: a.Limit, Before: a.Before})
+	return m.history.Messages(ctx, a.target(), a.Limit, a.Before)
 }

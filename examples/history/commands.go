@@ -6,6 +6,7 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"strings"
 	"time"
 
 	"github.com/sendproof/sendproof/confirm"
@@ -16,10 +17,10 @@ import (
 
 func chats(flags *flag.FlagSet) func(context.Context, *reader.Reader) (output, error) {
 	var f reader.ChatFilter
-	flags.StringVar(&f.Name, "name", "", "find the groups with these `words` in their name")
+	flags.Func("name", "find the groups with these `words` in their name", selector(&f.Name))
 	flags.Func("with", "find the conversations with this phone number or email `address`; repeat for several", func(address string) error {
 		f.With = append(f.With, address)
-		return nil
+		return notBlank(address)
 	})
 	flags.BoolVar(&f.Junk, "junk", false, "with -name or -with, find junk too")
 	flags.IntVar(&f.Limit, "limit", 50, "show this many chats, at most 1000")
@@ -53,7 +54,7 @@ func search(flags *flag.FlagSet) func(context.Context, *reader.Reader) (output, 
 	pageFlags(flags, &f)
 	flags.Func("words", "find the messages with all these `words`; they can also stand alone, as in: search gate code", func(words string) error {
 		f.Words += words + " "
-		return nil
+		return notBlank(words)
 	})
 	flags.Var((*cli.DayOrTime)(&f.Since), "since", "only from this day or `time` on, such as 2026-01-15 or \"2026-01-15 09:00\"")
 	flags.Var((*cli.DayOrTime)(&f.Until), "until", "only before this day or `time`")
@@ -137,12 +138,29 @@ func pageFlags(flags *flag.FlagSet, f *reader.Filter) {
 
 func conversationFlags(flags *flag.FlagSet, t *reader.Target) {
 	targetFlags(flags, &t.To, &t.Group)
-	flags.StringVar(&t.Chat, "chat", "", "or any chat's `GUID`, also one with a sender such as a company")
+	flags.Func("chat", "or any chat's `GUID`, also one with a sender such as a company", selector(&t.Chat))
 }
 
 func targetFlags(flags *flag.FlagSet, to, group *string) {
-	flags.StringVar(to, "to", "", "the person's phone number or email `address`")
-	flags.StringVar(group, "group", "", "or a group's `GUID`, as chats shows it")
+	flags.Func("to", "the person's phone number or email `address`", selector(to))
+	flags.Func("group", "or a group's `GUID`, as chats shows it", selector(group))
+}
+
+// selector sets a flag that narrows what is shown.
+func selector(value *string) func(string) error {
+	return func(s string) error {
+		*value = s
+		return notBlank(s)
+	}
+}
+
+// notBlank refuses what a script's unset variable gives. Taken as no flag at
+// all, that would show every conversation.
+func notBlank(s string) error {
+	if strings.TrimSpace(s) == "" {
+		return errors.New("it is empty: give a value, or leave the flag out")
+	}
+	return nil
 }
 
 func checkTarget(to, group string) error {

@@ -138,7 +138,7 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) cli.Exit 
 func parse(flags *flag.FlagSet, args []string) error {
 	err := flags.Parse(args)
 	for err == nil && flags.NArg() > 0 && flags.Lookup("words") != nil {
-		err = errors.Join(flags.Set("words", flags.Arg(0)), flags.Parse(flags.Args()[1:]))
+		err = flags.Parse(append([]string{"-words"}, flags.Args()...))
 	}
 	return err
 }

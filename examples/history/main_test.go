@@ -143,6 +143,21 @@ func TestExitCodes(t *testing.T) {
 	}
 }
 
+func TestAnEmptySelectorIsNotAllConversations(t *testing.T) {
+	db := standIn(t)
+	for _, line := range []string{
+		"read -to", "search -to", "search -group", "search -chat", "search -words", "search",
+		"watch -to", "watch -group", "watch -chat", "chats -name", "chats -with",
+	} {
+		for _, empty := range []string{"", " "} {
+			exit, stdout, stderr := history(t, append(strings.Fields(line), empty, "-db", db)...)
+			if exit != cli.Usage || stdout != "" || !strings.Contains(stderr, "it is empty") {
+				t.Errorf("%s %q: exit %d:\n%s%s", line, empty, exit, stdout, stderr)
+			}
+		}
+	}
+}
+
 // lively returns a history with one of each thing that a message can be, and
 // the mark of its beginning.
 func lively(t *testing.T) (db, mark string) {

@@ -70,6 +70,9 @@ func (c *Checker) Send(ctx context.Context, m Message, send SendFunc) (Result, e
 		c.log(ctx, r)
 		return r, err
 	}
+	if c.Clock == nil {
+		ctx = clock.OnSystem(ctx)
+	}
 	r := c.Await(ctx, t, send(ctx, m))
 	if r.SafeToRetry() {
 		return r, r.SendErr

@@ -116,6 +116,18 @@ func TestLiveOnTheRealClock(t *testing.T) {
 	}
 }
 
+func TestACheckerWithoutTheClockIsTold(t *testing.T) {
+	b := testbed.New(t)
+	b.Checker.Clock = nil
+	r, err := b.Checker.Send(t.Context(), confirm.Message{To: person, Text: "hi"}, b.Send)
+	if r.Status != confirm.NotSent || err == nil || !strings.Contains(err.Error(), "Clock") || !strings.Contains(err.Error(), "NewLive") {
+		t.Errorf("got %s, %v", r.Status, err)
+	}
+	if id, err := b.Reader.Baseline(t.Context()); id != 0 || err != nil {
+		t.Errorf("it wrote row %d, %v", id, err)
+	}
+}
+
 func TestLiveReportsAFailedStep(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		m, err := mt.NewLive(t.TempDir())

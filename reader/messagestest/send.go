@@ -3,6 +3,7 @@ package messagestest
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -10,6 +11,8 @@ import (
 
 	"github.com/sendproof/sendproof/confirm"
 	"github.com/sendproof/sendproof/internal/chatdb"
+	"github.com/sendproof/sendproof/internal/clock"
+	"github.com/sendproof/sendproof/internal/ticket"
 )
 
 // Next queues scripts, one for each coming send. Sends without one are
@@ -27,10 +30,19 @@ func (m *Messages) Calls() []confirm.Message {
 	return slices.Clone(m.calls)
 }
 
+var errOtherClock = fmt.Errorf("messagestest: %w: the stand-in keeps its own time, and the Checker has no Clock: "+
+	"set the Checker's Clock to the stand-in, or use NewLive", confirm.ErrNotSent)
+
 // Send plays the next script for msg. The text and each file get a row of
 // their own, in the recipient's chat for the row's service, which is created
 // if there is none. Like Messages, it goes on after the context has ended.
+//
+// Under a Checker with no Clock, whose check could never find the rows, it
+// refuses the message and says so. See [NewLive].
 func (m *Messages) Send(ctx context.Context, msg confirm.Message) error {
+	if clock.IsOnSystem(ctx) && time.Since(m.Now()).Abs() > ticket.Late {
+		return errOtherClock
+	}
 	script := m.take(msg)
 	all := parts(msg, script)
 	for _, p := range all {

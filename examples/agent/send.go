@@ -32,7 +32,7 @@ type sendArgs struct {
 	To      string   `json:"to,omitempty" jsonschema:"a phone number, best with + and its country code, or an email address; not a name"`
 	Group   string   `json:"group,omitempty" jsonschema:"instead of to: a group's guid, from list_message_chats"`
 	Text    string   `json:"text,omitempty"`
-	Files   []string `json:"files,omitempty" jsonschema:"absolute paths of files to attach"`
+	Files   []string `json:"files,omitempty" jsonschema:"absolute paths of files to attach; the person is asked each time"`
 	Service string   `json:"service,omitempty" jsonschema:"iMessage, SMS or RCS; leave it out unless the person names one, and the one that last worked is used"`
 }
 
@@ -175,6 +175,9 @@ func (m messages) sendFailed(ctx context.Context, a sendArgs, err error) reply {
 	}
 	r := refusalFor(err)
 	r.Summary = strings.TrimSuffix(r.Summary, ".") + ". Nothing was sent by this call."
+	if validate(a.message()) != nil { // so no earlier call can have sent it
+		return r
+	}
 	if earlier, _ := m.recent(ctx, a.message()); earlier != nil { // the refusal stands without it
 		r.Earlier = new(reportOf(*earlier))
 		r.Summary += " What became of the earlier one: " + r.Earlier.Summary

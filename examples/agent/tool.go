@@ -16,6 +16,9 @@ import (
 // describeLimit is how long a tool may look things up for its card.
 const describeLimit = 20 * time.Second
 
+// maxArguments is the gate's limit, which the handler applies before it copies anything.
+const maxArguments = 2 << 20
+
 // A tool is an MCP tool that runs only through an approval gate.
 type tool[Args any, Out reply] struct {
 	name, title, description string
@@ -79,6 +82,9 @@ type handler[Args any, Out reply] struct {
 // handle is called twice for a call that needs a card: once to ask, and once
 // with the answer and the state that the question carried.
 func (h handler[Args, Out]) handle(ctx context.Context, req *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+	if len(req.Params.Arguments) > maxArguments {
+		return h.fail(ctx, approval.Call{}, &approval.Error{Code: approval.ErrInputTooLargeToApprove, Reason: "the input is over 2 MiB"})
+	}
 	state := stateOf(req)
 	call := approval.Call{Chat: h.server.chat, Card: state.card, Input: withoutNulls(req.Params.Arguments, h.schema)}
 	var err error

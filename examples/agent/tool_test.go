@@ -9,6 +9,7 @@ import (
 
 	"github.com/sendproof/sendproof/confirm"
 	"github.com/sendproof/sendproof/confirm/approval"
+	"github.com/sendproof/sendproof/internal/testing/testbed"
 )
 
 // Of two like sends made at once under a grant, one can become a repeat just after
@@ -48,4 +49,27 @@ func TestACallThatLosesItsGrantGetsACard(t *testing.T) {
 	c.expect(delivered, sendName, nil, forChat)
 	got := c.expect(delivered, sendName, nil, once)
 	equal(t, "the choices for a repeat", []string{"deny", "allow_once"}, got.Cards[0].Choices)
+}
+
+func TestAHugePathOrIDIsRefusedUncopied(t *testing.T) {
+	s := &server{log: slog.New(slog.DiscardHandler)}
+	m := messages{} // it has no history, so a call that got further would panic
+	send := handler[sendArgs, report]{tool: m.sendTool(), server: s}
+	status := handler[statusArgs, report]{tool: m.statusTool(), server: s}
+	for _, tc := range []struct {
+		name, before, after string
+		handle              mcp.ToolHandler
+	}{
+		{"a path", `{"to":"+14155550101","files":["`, `"]}`, send.handle},
+		{"an id", `{"id":"`, `"}`, status.handle},
+	} {
+		arguments := append(append([]byte(tc.before), testbed.Huge()...), tc.after...)
+		testbed.CopiesNothing(t, tc.name, func() {
+			res, err := tc.handle(t.Context(), &mcp.CallToolRequest{Params: &mcp.CallToolParamsRaw{Arguments: arguments}})
+			must(t, err)
+			got := verdict{IsError: res.IsError}
+			must(t, convert(res.StructuredContent, &got))
+			equal(t, tc.name, refused("input_too_large_to_approve"), got)
+		})
+	}
 }

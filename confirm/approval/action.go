@@ -1,6 +1,7 @@
 package approval
 
 import (
+	"cmp"
 	"log/slog"
 	"slices"
 
@@ -31,6 +32,11 @@ type Action struct {
 
 	Preview []Field // at most 128
 
+	// Files are the paths of the files that the call sends. [SendMessage] sets
+	// them, and shows each in Preview. No grant covers a call that has any. If one
+	// is changed or replaced after the card is made, the call is [ErrNotPending].
+	Files []string `json:"-"`
+
 	// Repeats is the ID of the earlier send that this one repeats, and Shown is
 	// that send's status as the card tells it. [RepeatMessage] sets both, and Run
 	// passes them on to the outbox. No grant covers a repeat.
@@ -57,7 +63,7 @@ func (a Action) LogValue() slog.Value {
 }
 
 func (a Action) clone() Action {
-	a.Preview = slices.Clone(a.Preview)
+	a.Preview, a.Files = slices.Clone(a.Preview), slices.Clone(a.Files)
 	return a
 }
 
@@ -65,29 +71,33 @@ func (a Action) equal(b Action) bool {
 	words := func(a Action) [8]string {
 		return [...]string{a.Capability, a.Operation, a.Resource, a.Title, a.Question, a.Covers, a.Repeats, string(a.Shown)}
 	}
-	return words(a) == words(b) && slices.Equal(a.Preview, b.Preview)
+	return words(a) == words(b) && slices.Equal(a.Preview, b.Preview) && slices.Equal(a.Files, b.Files)
 }
 
 func (a Action) choices() []Decision {
 	switch {
 	case slices.ContainsFunc(a.Preview, func(f Field) bool { return f.Commit && displaytext.Reorders(f.Value) }):
 		return []Decision{Deny}
-	case a.Resource == "" || a.Covers == "" || a.Repeats != "":
+	case !a.offersGrant():
 		return []Decision{Deny, AllowOnce}
 	}
 	return []Decision{Deny, AllowOnce, AllowChat}
 }
 
+func (a Action) offersGrant() bool {
+	return a.Resource != "" && a.Covers != "" && a.Repeats == "" && len(a.Files) == 0
+}
+
 // grantable reports whether a grant can stand in for the card. The screen may
 // show anything, so consent to one capture says nothing about the next.
 func (a Action) grantable() bool {
-	return a.Capability != capScreenshot && slices.Contains(a.choices(), AllowChat)
+	return a.Capability != capScreenshot && a.offersGrant() && slices.Contains(a.choices(), AllowChat)
 }
 
 // checkSize refuses what a card could show only in part.
 func (a Action) checkSize() error {
-	if len(a.Preview) > maxFields {
-		return refusal(ErrInputTooLargeToApprove, "there are %d fields, and a card shows at most %d", len(a.Preview), maxFields)
+	if n := max(len(a.Preview), len(a.Files)); n > maxFields {
+		return refusal(ErrInputTooLargeToApprove, "there are %d fields, and a card shows at most %d", n, maxFields)
 	}
 	texts := []string{a.Title, a.Question, a.Covers}
 	if a.Capability == capObserve {
@@ -96,6 +106,10 @@ func (a Action) checkSize() error {
 	for _, f := range a.Preview {
 		texts = append(texts, f.Label, f.Value)
 	}
+	return cmp.Or(checkTexts(texts), checkTexts(a.Files))
+}
+
+func checkTexts(texts []string) error {
 	total := 0
 	for _, text := range texts {
 		if total += len(text); len(text) > maxFieldBytes {

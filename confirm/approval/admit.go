@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"time"
 )
 
@@ -50,7 +51,7 @@ func (b *Broker) redeem(ctx context.Context, c Call, r request, refused error) (
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	notPending := &Error{Code: ErrNotPending}
-	p := b.parked[c.Card]
+	p := b.parkedUnderLocked(c.Card)
 	switch {
 	case p == nil || p.waiter != nil:
 		return "", notPending
@@ -63,6 +64,9 @@ func (b *Broker) redeem(ctx context.Context, c Call, r request, refused error) (
 	case refused != nil: // Describe has changed its mind
 		b.discardLocked(p, &Error{Code: ErrPolicyDenied})
 		return "", refused
+	case !slices.EqualFunc(r.attachments, p.attachments, attachment.same):
+		b.discardLocked(p, fileChanged())
+		return "", fileChanged()
 	case !r.action.equal(p.action):
 		changed := refusal(ErrNotPending, "the call is no longer what its card showed")
 		b.discardLocked(p, changed)

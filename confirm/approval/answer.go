@@ -17,7 +17,7 @@ import (
 func (b *Broker) Answer(ctx context.Context, card string, d Decision) error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	p := b.parked[card]
+	p := b.parkedUnderLocked(card)
 	if p == nil || !b.stillPendingLocked(p) {
 		return &Error{Code: ErrNotPending}
 	}
@@ -35,15 +35,18 @@ func (b *Broker) Answer(ctx context.Context, card string, d Decision) error {
 	default:
 		e.resolve(p, d, "")
 	}
-	if d != AllowChat {
-		return b.endIfStoredLocked(e)
-	}
+	e.writes = append(e.writes, pruneGrants(e.at))
 	granted, until := grantScope(p.request), e.at.Add(b.options.GrantFor)
-	e.writes = append(e.writes, putGrant(b.owner, granted, until))
+	if d == AllowChat {
+		e.writes = append(e.writes, putGrant(b.owner, granted, until))
+	}
 	if err := b.endIfStoredLocked(e); err != nil {
 		return err
 	}
-	b.grants[granted] = until
+	b.grants.prune(e.at)
+	if d == AllowChat {
+		b.grants[granted] = until
+	}
 	return nil
 }
 
@@ -66,6 +69,9 @@ func (b *Broker) stillPendingLocked(p *parked) bool {
 func (b *Broker) Clear(ctx context.Context, chat string) error {
 	if err := ctx.Err(); err != nil {
 		return fmt.Errorf("approval: the chat was not cleared: %w", err)
+	}
+	if len(chat) > maxID {
+		return refusal(ErrInvalidToolInput, "the chat is over 1 KiB, so no call has it")
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()

@@ -6,11 +6,15 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 )
 
-const closeGrace = 5 * time.Second
+const (
+	closeGrace = 5 * time.Second
+	maxPath    = 4 << 10
+)
 
 // Options are a Broker's settings. A zero field means its default.
 type Options struct {
@@ -51,8 +55,8 @@ type Broker struct {
 }
 
 // Open opens or creates the Broker's file at path. For ":memory:" there is no
-// file. The owner is any name for whoever answers the cards: opening under
-// another name revokes all grants.
+// file. The owner is any name, of at most 1 KiB, for whoever answers the cards:
+// opening under another name revokes all grants.
 //
 // Open runs nothing again. Cards from before expire, calls that were parked
 // fail, and calls that were running become [OutcomeUnknown], or [Failed] if they
@@ -61,6 +65,10 @@ func Open(ctx context.Context, path, owner string, o Options) (*Broker, error) {
 	switch {
 	case path == "":
 		return nil, errors.New(`approval: there is no path: give a file's, or ":memory:"`)
+	case len(path) > maxPath:
+		return nil, errors.New("approval: the path is over 4 KiB: give a shorter one")
+	case len(owner) > maxID:
+		return nil, errors.New("approval: the owner is over 1 KiB: give a shorter name")
 	case o.GrantFor < 0 || o.GrantFor > maxGrant:
 		return nil, fmt.Errorf("approval: GrantFor is %v: make it at most 24 hours, or 0 for 1 hour", o.GrantFor)
 	case ctx.Err() != nil:
@@ -79,13 +87,14 @@ func Open(ctx context.Context, path, owner string, o Options) (*Broker, error) {
 	}
 	var err error
 	if b.ledger, err = openLedger(ctx, path); err != nil {
-		return nil, err
+		return nil, explainReadOnly(err)
 	}
-	if err = b.ledger.commit(append(endUnfinished(b.now()), revokeOtherOwners(b.owner, b.now())...)...); err == nil {
+	now := b.now()
+	if err = b.ledger.commit(slices.Concat(endUnfinished(now), revokeOtherOwners(b.owner, now), []write{pruneGrants(now)})...); err == nil {
 		b.grants, err = b.ledger.loadGrants()
 	}
 	if err != nil {
-		return nil, errors.Join(err, b.ledger.close())
+		return nil, errors.Join(explainReadOnly(err), b.ledger.close())
 	}
 	b.life, b.endLife = context.WithCancel(context.Background())
 	return b, nil
@@ -96,6 +105,9 @@ func Open(ctx context.Context, path, owner string, o Options) (*Broker, error) {
 func (b *Broker) Lookup(ctx context.Context, callID string) (s State, code string, err error) {
 	if err := ctx.Err(); err != nil {
 		return "", "", fmt.Errorf("approval: look up a call: %w", err)
+	}
+	if len(callID) > maxID {
+		return "", "", ErrUnknownCall
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()

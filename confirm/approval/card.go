@@ -61,7 +61,7 @@ func newCard(a Action, o Options) Card {
 	shown.Title = displaytext.Reveal(a.Title, false)
 	shown.Question = displaytext.Reveal(a.Question, false)
 	shown.Covers = displaytext.Reveal(a.Covers, false)
-	shown.Preview = nil
+	shown.Preview, shown.Files = nil, nil // the paths are not safe to show, and Preview has them
 	if a.Capability == capObserve {
 		shown.Preview = []Field{{Label: "App", Value: displaytext.AppLabel(o.AppName(a.Resource), a.Resource)}}
 	}

@@ -169,7 +169,7 @@ func TestACardWithTooManyFields(t *testing.T) {
 		h.wantErr(h.startAt(h.t.Context(), g, toAlice("")).err(), approval.ErrInputTooLargeToApprove)
 		h.wantNoTrace()
 		h.cardOf("at both limits", approval.Action{Preview: full})
-		largest := confirm.Message{To: alice, Service: "SMS", Text: strings.Repeat("x", 4096), Files: slices.Repeat([]string{strings.Repeat("x", 255)}, 100)}
+		largest := confirm.Message{To: alice, Service: "SMS", Text: strings.Repeat("x", 4096), Files: slices.Repeat([]string{"/" + strings.Repeat("x", 511)}, 100)}
 		h.cardOf("the largest message", approval.RepeatMessage(largest, "a", confirm.Sent))
 	})
 }

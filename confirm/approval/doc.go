@@ -15,8 +15,8 @@
 //     and then [Gate.Do] with the card's ID.
 //
 // The answer [AllowChat] is a grant: it also covers later calls of that kind in
-// the same chat. A chat here is the host's conversation with its model, and not
-// a chat in Messages.
+// the same chat, but never a message with files. A chat here is the host's
+// conversation with its model, and not a chat in Messages.
 //
 // A tool that sends through an outbox calls the outbox's CheckRepeat in its
 // Describe, and returns [RepeatMessage] for a repeat. Its Run copies Repeats and

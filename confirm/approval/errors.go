@@ -28,7 +28,8 @@ const (
 	// ErrApprovalDenied means that the call ended before it could run. The
 	// [Error] has the Decision.
 	ErrApprovalDenied Code = "approval_denied"
-	// ErrNotPending means that the card is unknown, late, used, or for another call.
+	// ErrNotPending means that the card is unknown, late, used, or for another
+	// call, or that one of the call's files has changed.
 	ErrNotPending Code = "not_pending"
 	// ErrOptionNotOffered means that the answer is not among the card's
 	// Choices. The card is still pending.

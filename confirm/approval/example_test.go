@@ -72,7 +72,7 @@ func Example() {
 	//   To: +14155550101
 	//   Text: On my⟨U+200B⟩ way
 	// [deny allow_once allow_chat]
-	// Allow for this chat (allow_chat) permits sending messages and files to this recipient for 1 hour, without asking again.
+	// Allow for this chat (allow_chat) permits sending messages without files to this recipient for 1 hour, without asking again.
 	// sent
 	// sent
 	// approval: invalid_tool_input (input has a key that is not one of ["text" "to"]): correct the call and make it again

@@ -17,6 +17,13 @@ func (b *Broker) Held() int {
 	return len(b.parked) + len(b.watchers)
 }
 
+// Grants returns how many grants b keeps in memory.
+func (b *Broker) Grants() int {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return len(b.grants)
+}
+
 // DoNotWaitForLocks saves a test the real time that SQLite would wait.
 func (b *Broker) DoNotWaitForLocks() error {
 	return b.ledger.transact([]write{{query: "PRAGMA busy_timeout = 0"}})

@@ -107,3 +107,13 @@ func migrate(ctx context.Context, db *sql.DB) error {
 	}
 	return ledgerSchema.Migrate(ctx, db)
 }
+
+// explainReadOnly gives one remedy for a file that cannot be written, whichever
+// step of Open found that out.
+func explainReadOnly(err error) error {
+	if sqlite.ClassOf(err) != sqlite.ReadOnly {
+		return err
+	}
+	return errors.New("approval: the ledger is read-only: make its file and its folder writable. " +
+		"A Broker must open it for writing, which also brings an older format up to date")
+}

@@ -57,6 +57,22 @@ func TestFormat2(t *testing.T) {
 	})
 }
 
+func TestAReadOnlyLedgerOfAnyFormatIsRefused(t *testing.T) {
+	for _, name := range []string{"format-1.db", "format-2.db"} {
+		stored, err := os.ReadFile(filepath.Join("testdata", name))
+		if err != nil {
+			t.Fatal(err)
+		}
+		// SQLite only reads a file with an unknown write version. Unlike a mode, that binds root too.
+		const writeVersion = 18
+		stored[writeVersion] = 3
+		path := newFolder(t).write(name, string(stored))
+		if _, err := approval.Open(t.Context(), path, owner, approval.Options{}); err == nil || !strings.Contains(err.Error(), "open it for writing") {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
+}
+
 // wantSampleCalls checks the calls and the grant that every sample has, and that
 // the ledger is now as one made today.
 func (h *host) wantSampleCalls() {
@@ -67,6 +83,7 @@ func (h *host) wantSampleCalls() {
 	h.wantRow("running", approval.OutcomeUnknown, "executor_interrupted")
 	h.wantErr(h.do(toAlice("granted")), approval.ErrInvocationReplayed)
 	h.want("a send to Alice asks", h.asks(h.send, toAlice("again")), false)
+	h.want("a file to Alice asks", h.asks(h.sending("a.png"), toAlice("")), true)
 	h.want("a send to Bob asks", h.asks(h.send, callOf("", text{To: bob})), true)
 
 	const row = `SELECT concat_ws(' ', chat, tool, read_only, hex(input_hash), capability, operation, hex(resource_hash), state, code, created, updated)

@@ -46,6 +46,9 @@ func (g *Gate[Out]) Ask(ctx context.Context, c Call) (*Card, error) {
 // that must be the same too. Any other use is [ErrNotPending], and uses up the
 // card.
 //
+// In either form, a call is ErrNotPending if one of its Action's Files has
+// changed since the card was made.
+//
 // Once Run has started, Do waits for it even if ctx ends, and returns what it
 // returned. A result that Outcome calls failed or unknown is no error, because
 // callers retry errors.

@@ -197,6 +197,7 @@ func TestACardIsGoodOnlyForWhatItShowed(t *testing.T) {
 		"other words for a grant":    func(a *approval.Action) { a.Covers = "other" },
 		"a repeat of another send":   func(a *approval.Action) { a.Repeats = "other" },
 		"another status":             func(a *approval.Action) { a.Shown = confirm.Delivered },
+		"it now has a file":          func(a *approval.Action) { a.Files = []string{"a.png"} },
 		"a preview changed in place": func(a *approval.Action) { a.Preview[1].Value = "other" },
 	} {
 		t.Run(name, func(t *testing.T) {

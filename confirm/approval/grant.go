@@ -3,6 +3,7 @@ package approval
 import (
 	"crypto/sha256"
 	"database/sql"
+	"maps"
 	"strings"
 	"time"
 
@@ -66,6 +67,17 @@ func (g grants) cover(r request, now time.Time) bool {
 func (g grants) live(s scope, now time.Time) bool {
 	left := g[s].Sub(now)
 	return 0 < left && left <= maxGrant
+}
+
+// prune forgets the grants that are not live.
+func (g grants) prune(now time.Time) {
+	maps.DeleteFunc(g, func(s scope, _ time.Time) bool { return !g.live(s, now) })
+}
+
+// pruneGrants does the same in the file. It leaves a damaged grant for loadGrants to report.
+func pruneGrants(now time.Time) write {
+	return write{"DELETE FROM approval_grants WHERE typeof(expires) = 'integer' AND (expires <= ? OR expires > ?)",
+		[]any{now.UnixNano(), now.Add(maxGrant).UnixNano()}}
 }
 
 // loadGrants relies on revokeOtherOwners having left only the owner's.

@@ -46,6 +46,7 @@ func TestWhatAGrantCovers(t *testing.T) {
 			"the same letters, cut anew":   func(a *approval.Action) { a.Capability, a.Operation = "co", "" },
 			"a card that offers no grant":  func(a *approval.Action) { a.Covers = "" },
 			"a repeat":                     func(a *approval.Action) { a.Repeats = "earlier" },
+			"a call with files":            func(a *approval.Action) { a.Files = []string{"a.png"} },
 			"a card that offers only deny": func(a *approval.Action) { a.Preview = []approval.Field{{Value: "\u202E", Commit: true}} },
 		} {
 			a := granted
@@ -105,6 +106,31 @@ func TestHowLongAGrantLasts(t *testing.T) {
 		h.reopen("someone else", approval.Options{})
 		h.reopen(owner, approval.Options{})
 		h.wantEvents("approval.requested a", "approval.resolved a allow_chat", "grants.revoked owner_changed")
+		h.want("asks", h.asks(h.send, toAlice("")), true)
+	})
+}
+
+func TestExpiredGrantsArePruned(t *testing.T) {
+	for name, then := range map[string]func(*host){
+		"at Open":            func(h *host) { h.reopen(owner, approval.Options{}) },
+		"at the next answer": func(h *host) { h.asks(h.send, toAlice("")) },
+	} {
+		inBothForms(t, name, func(h *host) {
+			h.grant(h.send, toAlice(""))
+			time.Sleep(time.Nanosecond)
+			h.grant(h.send, callOf("", text{To: bob}))
+			time.Sleep(time.Hour - time.Nanosecond)
+			then(h)
+			h.want("grants in the file", h.column("SELECT count(*) FROM approval_grants"), []string{"1"})
+			h.want("grants in memory", h.Grants(), 1)
+			h.want("the live one asks", h.asks(h.send, callOf("", text{To: bob})), false)
+		})
+	}
+	inBothForms(t, "and one from the far future never comes to life", func(h *host) {
+		h.ShiftWallClock(48 * time.Hour)
+		h.grant(h.send, toAlice(""))
+		h.reopen(owner, approval.Options{})
+		time.Sleep(48 * time.Hour)
 		h.want("asks", h.asks(h.send, toAlice("")), true)
 	})
 }

@@ -53,6 +53,14 @@ func (b *Broker) parkLocked(ctx context.Context, r request) (*parked, error) {
 	return p, nil
 }
 
+// parkedUnderLocked returns the call that has this card, or nil.
+func (b *Broker) parkedUnderLocked(card string) *parked {
+	if len(card) > maxID {
+		return nil
+	}
+	return b.parked[card]
+}
+
 // parkedCallsLocked returns the parked calls that match, oldest first.
 func (b *Broker) parkedCallsLocked(match func(*parked) bool) []*parked {
 	var calls []*parked

@@ -3,10 +3,8 @@ package approval
 import (
 	"cmp"
 	"errors"
-	"path/filepath"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/sendproof/sendproof/confirm"
 )
@@ -24,7 +22,10 @@ const (
 )
 
 // SendMessage describes sending m. Its resource is the recipient or group as
-// typed. Files are shown by name, without their folders.
+// typed.
+//
+// It looks at m's files, and shows each with its size and its whole path, with
+// links resolved. No grant covers a message with files.
 //
 // Set repeat if the same message went out recently, or may have. The card then
 // says so, and no grant covers the call. With an outbox, use [RepeatMessage].
@@ -32,21 +33,26 @@ func SendMessage(m confirm.Message, repeat bool) Action {
 	a := Action{
 		Capability: capSend, Operation: "send_message",
 		Title: "Send a message", Question: "Send this message?",
-		Covers: "sending messages and files to this recipient",
+		Covers: "sending messages without files to this recipient",
 		Preview: filled(
 			Field{Label: "To", Value: m.To},
 			Field{Label: "Group", Value: m.Group},
-			Field{Label: "Service", Value: m.Service},
-			Field{Label: "Text", Value: m.Text, Multiline: true, Commit: true}),
+			Field{Label: "Service", Value: m.Service}),
 	}
 	// With both, a grant for the one could let a message through to the other.
 	if m.To == "" || m.Group == "" {
 		a.Resource = cmp.Or(m.To, m.Group)
 	}
-	for _, path := range m.Files {
-		name := strings.Clone(filepath.Base(path)) // so that a parked call does not keep the whole path
-		a.Preview = append(a.Preview, Field{Label: "File", Value: name, Commit: true})
+	if len(m.Files) > 0 {
+		a.Files, a.Covers = slices.Clone(m.Files), ""
 	}
+	if a.checkSize() == nil { // or else there will be no card
+		// They come before the text, which could push them out of sight.
+		for _, path := range m.Files {
+			a.Preview = append(a.Preview, fileField(path))
+		}
+	}
+	a.Preview = append(a.Preview, filled(Field{Label: "Text", Value: m.Text, Multiline: true, Commit: true})...)
 	if repeat {
 		a.Title = "Send a repeat of a recent message"
 		a.Question = "This is a repeat: the same message may have arrived already. Send it again?"

@@ -3,7 +3,6 @@ package approval_test
 import (
 	"errors"
 	"fmt"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -32,6 +31,7 @@ func readWindow(id, title string, windowID int) approval.Action {
 func TestPresets(t *testing.T) {
 	type fields = []approval.Field
 	const group = "iMessage;+;chat123"
+	menu := newFolder(t).write("menu.pdf", "soup")
 	for _, tc := range []struct {
 		name      string
 		action    approval.Action
@@ -42,11 +42,10 @@ func TestPresets(t *testing.T) {
 		{"a send, as typed", approval.SendMessage(confirm.Message{To: "(415) 555-0101", Text: words}, false),
 			"messaging.send send_message (415) 555-0101", true,
 			fields{{Label: "To", Value: "(415) 555-0101"}, {Label: "Text", Value: words, Multiline: true, Commit: true}}},
-		{"files to a group, without folders",
-			approval.SendMessage(confirm.Message{Group: group, Service: "SMS", Files: []string{filepath.Join("private", "a.png"), "b.pdf"}}, false),
-			"messaging.send send_message " + group, true,
+		{"files to a group", approval.SendMessage(confirm.Message{Group: group, Service: "SMS", Text: words, Files: []string{menu}}, false),
+			"messaging.send send_message " + group, false,
 			fields{{Label: "Group", Value: group}, {Label: "Service", Value: "SMS"},
-				{Label: "File", Value: "a.png", Commit: true}, {Label: "File", Value: "b.pdf", Commit: true}}},
+				{Label: "File", Value: menu + " (4 bytes)", Commit: true}, {Label: "Text", Value: words, Multiline: true, Commit: true}}},
 		{"a send to both a person and a group", approval.SendMessage(confirm.Message{To: alice, Group: group}, false),
 			"messaging.send send_message ", false, fields{{Label: "To", Value: alice}, {Label: "Group", Value: group}}},
 		{"a repeat", approval.SendMessage(confirm.Message{To: alice}, true),

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"slices"
 	"time"
 
 	"github.com/sendproof/sendproof/confirm"
@@ -99,6 +100,11 @@ func (j *job[Out]) call(ctx context.Context, report func(result[Out])) {
 		}
 		report(r)
 	}()
+	// This is as late as can be, and off the Broker's lock, since a disk can hang.
+	if slices.ContainsFunc(j.attachments, attachment.hasChanged) {
+		r.err, r.verdict = fileChanged(), verdict{Failed, string(ErrNotPending)}
+		return
+	}
 	r.out, r.err = j.run(ctx, j.id)
 	r.verdict = j.judge(r.out, r.err, ctx.Err() != nil)
 }

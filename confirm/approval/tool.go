@@ -98,6 +98,7 @@ type request struct {
 	tool, chat, id  string
 	input           receipt.Hash
 	action          Action
+	attachments     []attachment // the action's Files, as Describe left them
 	gated, readOnly bool
 }
 
@@ -141,11 +142,15 @@ func (t Tool[In, Out]) prepare(keys inputChecker, c Call) (j job[Out], err error
 		if j.action, err = t.Describe(toDescribe); err != nil {
 			return j, caused{refusal(ErrPolicyDenied, "%v", err), err}
 		}
-		j.action = j.action.clone() // Describe may use its slice again
+		if len(j.action.Resource) > maxInput {
+			return j, refusal(ErrInputTooLargeToApprove, "the resource is over 2 MiB")
+		}
+		j.action = j.action.clone() // Describe may use its slices again
 	}
 	c.Approved = Action{}
 	if j.gated {
 		c.Approved = j.action.clone() // redeem sees to it that the card showed the same
+		j.attachments = attachmentsOf(j.action)
 	}
 	j.outcome = t.Outcome
 	j.run = func(ctx context.Context, id string) (Out, error) {

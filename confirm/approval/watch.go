@@ -21,7 +21,7 @@ type watcher struct {
 // After stop, only a call of show that is already under way goes on. The chat's
 // cards stay pending for the next watcher.
 func (b *Broker) Watch(chat string, show func(Card)) (stop func()) {
-	if show == nil {
+	if show == nil || len(chat) > maxID { // no call has such a chat
 		return func() {}
 	}
 	b.mu.Lock()
@@ -47,6 +47,9 @@ func (b *Broker) Watch(chat string, show func(Card)) (stop func()) {
 // pending card, and otherwise the time since lastProgress or the end of the last
 // card that this Broker made for the chat, whichever is later.
 func (b *Broker) Idle(chat string, lastProgress time.Time) time.Duration {
+	if len(chat) > maxID { // no call has such a chat
+		return max(0, time.Since(lastProgress))
+	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if len(b.pendingInLocked(chat)) > 0 {

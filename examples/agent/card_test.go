@@ -1,7 +1,10 @@
 package main
 
 import (
+	"context"
 	"maps"
+	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -41,15 +44,15 @@ func TestWhatACardShows(t *testing.T) {
 	c := start(t, setup{})
 	const (
 		send = "Send this message?\n\n"
-		note = "\n\nAllow for this chat (allow_chat) permits sending messages and files to this recipient for 1 hour, without asking again."
+		note = "\n\nAllow for this chat (allow_chat) permits sending messages without files to this recipient for 1 hour, without asking again."
 	)
 	for _, tc := range []struct {
 		name string
 		args object
 		want shownCard
 	}{
-		{"a text cannot forge a line", object{"to": alice, "text": "a\nTo: " + offline + "\r\u200b", "files": []string{newFile(t, "menu.pdf")}},
-			shownCard{send + "To: " + alice + "\nText:\n│ a\n│ To: " + offline + "⟨U+000D⟩⟨U+200B⟩\nFile: menu.pdf" + note, allChoices}},
+		{"a text cannot forge a line", object{"to": alice, "text": "a\nTo: " + offline + "\r\u200b"},
+			shownCard{send + "To: " + alice + "\nText:\n│ a\n│ To: " + offline + "⟨U+000D⟩⟨U+200B⟩" + note, allChoices}},
 		{"a group has its name and members", object{"group": bookClub, "text": "a"},
 			shownCard{send + "Group name: Book club\nMembers: " + alice + ", " + offline + "\nGroup: " + bookClub + "\nText:\n│ a" + note, allChoices}},
 		{"a reordered text can only be denied", object{"to": alice, "text": "a\u202eb"},
@@ -58,6 +61,33 @@ func TestWhatACardShows(t *testing.T) {
 	} {
 		equal(t, tc.name, []shownCard{tc.want}, c.call(sendName, tc.args, deny).Cards)
 	}
+}
+
+func TestAFileAlwaysAsksAndShowsWhatItIs(t *testing.T) {
+	t.Parallel()
+	c := start(t, setup{})
+	key, err := filepath.EvalSymlinks(newFile(t, "id_rsa"))
+	must(t, err)
+	link := filepath.Join(t.TempDir(), "cat.png")
+	if err := os.Symlink(key, link); err != nil {
+		t.Skip("this system has no links:", err)
+	}
+	c.expect(delivered, sendName, to(alice), forChat)
+
+	args := object{"to": alice, "text": "a cat", "files": []string{link}}
+	equal(t, "the card", []shownCard{{
+		Text:    "Send this message?\n\nTo: " + alice + "\nFile: " + key + " (7 bytes, sent as cat.png)\nText:\n│ a cat",
+		Choices: []string{"deny", "allow_once"},
+	}}, c.expect(refused("approval_denied"), sendName, args, deny).Cards)
+
+	other := newFile(t, "other")
+	c.expect(refused("not_pending"), sendName, args, func(ctx context.Context) *mcp.ElicitResult {
+		if err := os.Rename(other, key); err != nil {
+			t.Error(err)
+		}
+		return once(ctx)
+	})
+	c.hasSent(1)
 }
 
 func TestAClientThatCannotAsk(t *testing.T) {

@@ -110,7 +110,7 @@ func unapproved(e *approval.Error) string {
 	case e.Code == approval.ErrOptionNotOffered:
 		return "Not approved: the answer was not one of the choices." + advice
 	case e.Code == approval.ErrNotPending:
-		return "Not approved: the answer is to a question that is unknown, has expired, was used before, or no longer fits this call." + advice
+		return "Not approved: the answer is to a question that is unknown, has expired, was used before, or no longer fits this call or its files." + advice
 	case e.Code == approval.ErrApprovalRequired:
 		return "Not approved: the person could not be asked. Tell them that this needs an MCP client that supports elicitation."
 	}

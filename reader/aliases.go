@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/sendproof/sendproof/confirm"
+	"github.com/sendproof/sendproof/reader/internal/find"
+	"github.com/sendproof/sendproof/reader/internal/who"
 )
 
 // Aliases returns the other names of m's recipient, so that an outbox can tell
@@ -18,50 +20,29 @@ func (r *Reader) Aliases(ctx context.Context, m confirm.Message) ([]string, erro
 	if err != nil {
 		return nil, err
 	}
-	aliases, err := read(ctx, r.checks, func(s *session) (aliases []string, err error) {
-		c, err := s.conversation(ctx, t)
-		if err != nil {
-			return nil, err
-		}
-		if t.group == "" {
-			return s.linkedAddresses(ctx, c)
-		}
-		for _, chat := range c.chats {
-			if chat.guid != t.group {
-				aliases = append(aliases, chat.guid)
+	return read(ctx, r, r.checks, func(v find.View) ([]string, error) {
+		c := v.Conversation(t)
+		aliases := linkedAddresses(v, c)
+		for _, chat := range c.Chats {
+			if t.Group != "" && chat.GUID != t.Group {
+				aliases = append(aliases, chat.GUID)
 			}
 		}
-		return aliases, nil
+		slices.Sort(aliases)
+		return slices.Compact(aliases), nil
 	})
-	slices.Sort(aliases)
-	return slices.Compact(aliases), err
 }
 
-// linkedAddresses returns the other addresses that share a person_centric_id
-// with one of the conversation's handles.
-func (s *session) linkedAddresses(ctx context.Context, c *conversation) (linked []string, err error) {
-	var own []address
-	for _, id := range c.handles {
-		stored, err := value[string](ctx, s, `SELECT id FROM handle WHERE ROWID = ?`, id)
-		if err != nil {
-			return nil, err
-		}
-		own = append(own, storedAddress(stored))
-	}
-	for _, id := range c.handles {
-		// No index has this column, so the outer test spares most sends the scan.
-		ids, err := column[string](ctx, s, `
-			WITH person AS (SELECT {handle.person_centric_id} AS id FROM handle WHERE ROWID = ?)
-			SELECT handle.id FROM person CROSS JOIN handle
-			WHERE person.id != '' AND +{handle.person_centric_id} = person.id`, id)
-		if err != nil {
-			return nil, err
-		}
-		for _, stored := range ids {
-			if other := storedAddress(stored); other.name == "" && !slices.Contains(own, other) {
-				linked = append(linked, other.handle.Address())
+// linkedAddresses returns the other addresses that Messages has linked to a person's.
+func linkedAddresses(v find.View, c *who.Conversation) (linked []string) {
+	var own []string
+	for _, id := range c.Handles {
+		for _, stored := range v.Linked(id) {
+			address := who.Stored(stored.Value).Handle.Address() // empty for a sender's name
+			if linked = append(linked, address); address == "" || slices.Contains(c.Handles, stored.ID) {
+				own = append(own, address)
 			}
 		}
 	}
-	return linked, nil
+	return slices.DeleteFunc(linked, func(address string) bool { return slices.Contains(own, address) })
 }

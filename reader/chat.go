@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/sendproof/sendproof/internal/chatdb"
+	"github.com/sendproof/sendproof/reader/internal/find"
+	"github.com/sendproof/sendproof/reader/internal/store"
 )
 
 // A Chat is a thread in Messages, with one person or a group. One conversation
@@ -41,54 +43,31 @@ func (c Chat) LogValue() slog.Value {
 // number that matches different stored ones. Call it before a send to ask
 // which is meant.
 func (r *Reader) Resolve(ctx context.Context, t Target) (Chat, error) {
-	who, err := t.parse()
+	target, err := t.parse()
 	if err != nil {
 		return Chat{}, err
 	}
-	return read(ctx, r.lookups, func(s *session) (Chat, error) {
-		c, err := s.existing(ctx, who)
+	return read(ctx, r, r.lookups, func(v find.View) (Chat, error) {
+		c, err := existing(v, &target)
 		if err != nil {
 			return Chat{}, err
 		}
-		var sum summary
-		if _, err := sum.run(ctx, s, c, time.Time{}); err != nil {
-			return Chat{}, err
-		}
-		return sum.describe(ctx, s, c, who.chat)
+		return presentChat(v, v.Summarize(find.Whole(c)), t.Chat), nil
 	})
 }
 
-// existing is like unambiguous, but also refuses a conversation without a chat.
-func (s *session) existing(ctx context.Context, t target) (*conversation, error) {
-	c, err := s.unambiguous(ctx, t)
-	if err == nil && len(c.chats) == 0 {
-		return nil, ErrNoChat
+// presentChat shows a summary under the chat with this GUID if it has that one,
+// or else under its most recently active.
+func presentChat(v find.View, s find.Summary, guid string) Chat {
+	face, name := s.Face, ""
+	for _, chat := range s.Chats {
+		if name = cmp.Or(name, chat.Name); chat.GUID == guid {
+			face = chat
+		}
 	}
-	return c, err
-}
-
-// describe returns the Chat by which face stands for a conversation.
-func (s *session) describe(ctx context.Context, c *conversation, face chatRow, a activity, unread *unreadTally) (Chat, error) {
-	chat := Chat{
-		GUID: face.guid, Name: face.name, Group: !face.direct, Junk: face.junk,
-		LastActive: chatdb.Time(a.date()), Service: a.good.service, Unread: unread.in(c), id: face.id,
+	good, _ := v.Newest(s.Scope, store.Good)
+	return Chat{
+		GUID: face.GUID, Name: cmp.Or(face.Name, name), Group: !face.Direct, Junk: face.Junk, Participants: v.Participants(face.Chat),
+		LastActive: chatdb.Time(s.LastActive), Service: good.Service, Unread: len(v.Unread(s.Scope)), id: face.ID,
 	}
-	for _, other := range c.chats {
-		chat.Name = cmp.Or(chat.Name, other.name)
-	}
-	var err error
-	chat.Participants, err = s.participants(ctx, face)
-	return chat, err
-}
-
-// participants returns the stored addresses of a chat's handles. For a direct
-// chat that has none, it returns the chat's own identifier.
-func (s *session) participants(ctx context.Context, chat chatRow) ([]string, error) {
-	members, err := column[string](ctx, s, `
-		SELECT DISTINCT handle.id FROM chat_handle_join j JOIN handle ON handle.ROWID = j.handle_id
-		WHERE j.chat_id = ? AND handle.id NOT NULL ORDER BY handle.id`, chat.id)
-	if err != nil || len(members) > 0 || !chat.direct {
-		return members, err
-	}
-	return column[string](ctx, s, `SELECT `+chatIdentifier+` FROM chat WHERE ROWID = ?`, chat.id)
 }

@@ -4,6 +4,12 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+
+	"github.com/sendproof/sendproof/internal/chatdb"
+	"github.com/sendproof/sendproof/reader/internal/find"
+	"github.com/sendproof/sendproof/reader/internal/fold"
+	"github.com/sendproof/sendproof/reader/internal/store"
+	"github.com/sendproof/sendproof/reader/internal/who"
 )
 
 // Chats returns the most recently active chats, most recent first. It lists a
@@ -15,7 +21,16 @@ func (r *Reader) Chats(ctx context.Context, limit int) ([]Chat, error) {
 	if err != nil {
 		return nil, err
 	}
-	return listing{everyChat: true, junk: true, limit: limit}.run(ctx, r.browsing)
+	return read(ctx, r, r.browsing, func(v find.View) ([]Chat, error) {
+		return list(v, find.Listing{EachChat: true, Limit: limit, Keep: func(find.Summary) bool { return true }}), nil
+	})
+}
+
+func list(v find.View, l find.Listing) (chats []Chat) {
+	for _, line := range v.List(l) {
+		chats = append(chats, presentChat(v, line, ""))
+	}
+	return chats
 }
 
 // A ChatFilter selects conversations. A zero field selects all, except for Junk.
@@ -40,28 +55,54 @@ func (f ChatFilter) LogValue() slog.Value {
 //
 // A number in f.With that matches different stored ones is an [*AmbiguousError].
 func (r *Reader) FindChats(ctx context.Context, f ChatFilter) ([]Chat, error) {
-	l, err := f.parse()
+	members, err := parseMembers(f.With)
 	if err != nil {
 		return nil, err
 	}
-	return l.run(ctx, r.browsing)
+	name, err := parseWords(f.Name)
+	if err != nil {
+		return nil, err
+	}
+	limit, err := checkLimit(f.Limit)
+	if err != nil {
+		return nil, err
+	}
+	return read(ctx, r, r.browsing, func(v find.View) ([]Chat, error) {
+		tests, err := chatTests(v, name, members)
+		if err != nil {
+			return nil, err
+		}
+		return list(v, find.Listing{Limit: limit, Tests: tests, Keep: func(s find.Summary) bool {
+			_, hasMessage := v.Newest(s.Scope, store.Messages)
+			return hasMessage && (f.Junk || !s.Face.Junk)
+		}}), nil
+	})
 }
 
-func (f ChatFilter) parse() (l listing, err error) {
-	if len(f.With) > maxMembers {
-		return l, badArgument(fmt.Sprintf("there are %d members to look for: name at most %d", len(f.With), maxMembers))
+func parseMembers(typed []string) (members []who.Target, err error) {
+	if len(typed) > maxMembers {
+		return nil, badArgument(fmt.Sprintf("there are %d members to look for: name at most %d", len(typed), maxMembers))
 	}
-	for _, typed := range f.With {
-		member, err := parsePerson(typed)
+	for _, address := range typed {
+		member, err := parsePerson(address)
 		if err != nil {
-			return l, err
+			return nil, err
 		}
-		l.members = append(l.members, member)
+		members = append(members, member)
 	}
-	if l.name, err = parseWords(f.Name); err != nil {
-		return l, err
+	return members, nil
+}
+
+func chatTests(v find.View, name fold.Words, members []who.Target) (tests []find.ChatTest, err error) {
+	if len(name) > 0 {
+		tests = append(tests, func(chat chatdb.Chat) bool { return !chat.Direct && name.AreIn([]byte(chat.Name)) })
 	}
-	l.junk = f.Junk
-	l.limit, err = checkLimit(f.Limit)
-	return l, err
+	for _, member := range members {
+		person := v.Conversation(member)
+		if choices := person.ChoicesWithGroups(member.To); choices != nil {
+			return nil, &AmbiguousError{choices}
+		}
+		tests = append(tests, func(chat chatdb.Chat) bool { return person.IsIn(chat.ID) })
+	}
+	return tests, nil
 }

@@ -1,18 +1,13 @@
 package reader
 
 import (
-	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"log/slog"
-	"os"
-	"path/filepath"
-	"syscall"
 
 	"github.com/sendproof/sendproof/confirm"
-	"github.com/sendproof/sendproof/internal/sqlite"
+	"github.com/sendproof/sendproof/reader/internal/store"
 )
 
 // A Fault is a reason why the history cannot be read. Every error that comes
@@ -40,18 +35,28 @@ func (f Fault) Is(target error) bool {
 	return f == ErrNoStore && target == fs.ErrNotExist || f == ErrDenied && target == fs.ErrPermission
 }
 
-var remedies = map[Fault]string{
-	ErrNoStore: "check the path, or sign in to Messages on this Mac so that it creates its history",
-	ErrDenied: "in System Settings, under Privacy & Security, give Full Disk Access to the app that launched this program, " +
-		"such as the terminal, and start that app again",
-	ErrBusy:        "try again in a moment",
-	ErrNotMessages: "give the path of a Messages history, normally ~/Library/Messages/chat.db",
-	ErrReadFailed:  "check that Messages can open its history, and that sendproof is up to date",
+// explanations has the Fault and the remedy for each reason why a read can fail.
+var explanations = map[store.Reason]struct {
+	fault  Fault
+	remedy string
+}{
+	store.Missing: {ErrNoStore, "check the path, or sign in to Messages on this Mac so that it creates its history"},
+	store.Denied: {ErrDenied, "in System Settings, under Privacy & Security, give Full Disk Access to the app that launched this program, " +
+		"such as the terminal, and start that app again"},
+	store.Busy:        {ErrBusy, "try again in a moment"},
+	store.NotMessages: {ErrNotMessages, "give the path of a Messages history, normally ~/Library/Messages/chat.db"},
+	store.NoSideFiles: {ErrReadFailed, "copy the history, with its -wal file if it has one, to a folder that can be written"},
+	store.Unreadable:  {ErrReadFailed, "check that Messages can open its history, and that sendproof is up to date"},
 }
 
-// copyRemedy is for a history that can be read, in a place where SQLite cannot
-// have the files that it needs beside it.
-const copyRemedy = "copy the history, with its -wal file if it has one, to a folder that can be written"
+// explain turns an error of the store into one for the caller.
+func explain(path string, err error) error {
+	if failure, ok := errors.AsType[*store.Failure](err); ok {
+		e := explanations[failure.Reason]
+		return fmt.Errorf("read %s: %w (%w): %s", path, e.fault, failure.Cause, e.remedy)
+	}
+	return fmt.Errorf("read %s: %w", path, err)
+}
 
 // ErrNoChat is returned when the history has no chat with that person or group.
 // A person's groups are not chats with that person.
@@ -62,12 +67,6 @@ var ErrNoChat = errors.New("reader: no such chat: list the chats to see which th
 var ErrBadArgument = errors.New("reader: bad argument")
 
 func badArgument(why string) error { return fmt.Errorf("%w: %s", ErrBadArgument, why) }
-
-var (
-	errNotAFile    = errors.New("it is not a file")
-	errNoSideFiles = errors.New("SQLite cannot create or open the -wal and -shm files beside it")
-	errNoTables    = errors.New("it lacks the tables of a Messages database")
-)
 
 // An AmbiguousError is returned for a number that matches different stored
 // numbers. It wraps
@@ -81,86 +80,3 @@ func (e *AmbiguousError) Unwrap() error { return confirm.ErrAmbiguousRecipient }
 
 // LogValue keeps the choices out of slog.
 func (e *AmbiguousError) LogValue() slog.Value { return slog.StringValue(e.Error()) }
-
-// isAnswer reports an error that the history gave in good health.
-func isAnswer(err error) bool {
-	return errors.Is(err, confirm.ErrAmbiguousRecipient) || errors.Is(err, ErrNoChat)
-}
-
-type failure struct {
-	fault Fault
-	cause error
-}
-
-func (f *failure) Error() string {
-	remedy := remedies[f.fault]
-	if errors.Is(f.cause, errNoSideFiles) {
-		remedy = copyRemedy
-	}
-	return fmt.Sprintf("%s (%v): %s", f.fault, f.cause, remedy)
-}
-func (f *failure) Unwrap() []error { return []error{f.fault, f.cause} }
-
-// explain turns an error of the system or of SQLite into one for the caller.
-func explain(ctx context.Context, path string, err error) error {
-	_, explained := errors.AsType[*failure](err)
-	switch {
-	case isAnswer(err):
-		return err
-	case ctx.Err() != nil:
-		err = ctx.Err()
-	case !explained && !errors.Is(err, fs.ErrClosed):
-		err = trueCause(path, err)
-		if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-			err = pathErr.Err // the path is named below
-		}
-		err = &failure{classify(err), err}
-	}
-	return fmt.Errorf("read %s: %w", path, err)
-}
-
-// trueCause asks the system about the errors that do not say what is wrong.
-func trueCause(path string, err error) error {
-	switch code := sqlite.CodeOf(err).Primary(); {
-	case errors.Is(err, fs.ErrNotExist):
-		// macOS can call a protected file missing, and refuse only its folder.
-		if refusal := tryOpen(filepath.Dir(path)); errors.Is(refusal, fs.ErrPermission) {
-			return refusal
-		}
-	case code == sqlite.CantOpen:
-		// Closing a file drops the process's locks on it, so this is done only
-		// after a failure.
-		return cmp.Or(tryOpen(path), errNoSideFiles)
-	case code == sqlite.ReadOnly && !isBusy(err):
-		return errNoSideFiles
-	}
-	return err
-}
-
-func tryOpen(path string) error {
-	f, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	return f.Close()
-}
-
-func classify(err error) Fault {
-	switch code := sqlite.CodeOf(err).Primary(); {
-	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR):
-		return ErrNoStore
-	case isBusy(err):
-		return ErrBusy
-	case errors.Is(err, fs.ErrPermission), code == sqlite.Perm, code == sqlite.Auth:
-		return ErrDenied
-	case code == sqlite.NotADB:
-		return ErrNotMessages
-	}
-	return ErrReadFailed
-}
-
-// isBusy reports a failure that passes by itself while a writer is at work.
-func isBusy(err error) bool {
-	code := sqlite.CodeOf(err)
-	return code.Primary() == sqlite.Busy || code == sqlite.Protocol || code == sqlite.ReadOnlyRecovery
-}

@@ -1,12 +1,16 @@
 package reader
 
-import "time"
+import (
+	"context"
+	"time"
+
+	"github.com/sendproof/sendproof/reader/internal/find"
+)
 
 // ShortenSlices makes r's long reads let go of the history after every row.
-func ShortenSlices(r *Reader) { r.browsing.slice = -time.Second }
+func ShortenSlices(r *Reader) { r.browsing.TurnTime = -time.Second }
 
-// HoldBrowsing takes the turn of r's lists, pages and searches, as a slow one would.
-func HoldBrowsing(r *Reader) (release func()) {
-	r.browsing.turn <- struct{}{}
-	return func() { <-r.browsing.turn }
+// WhileBrowsing calls f while a slow list, page or search has the turn.
+func WhileBrowsing(ctx context.Context, r *Reader, f func()) error {
+	return r.browsing.Read(ctx, func(find.View) { f() })
 }

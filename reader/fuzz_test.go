@@ -1,7 +1,6 @@
 package reader
 
 import (
-	"bytes"
 	"errors"
 	"testing"
 )
@@ -14,26 +13,12 @@ func FuzzMarkAndCursor(f *testing.F) {
 		if p, err := Mark(s).parse(); err == nil && p.mark() != Mark(s) || err != nil && !errors.Is(err, ErrBadArgument) {
 			t.Errorf("as a mark: %+v, %v", p, err)
 		}
-		if p, err := Cursor(s).parse(); err == nil && s != "" && p.cursor() != Cursor(s) || err != nil && !errors.Is(err, ErrBadArgument) {
+		if p, err := Cursor(s).parse(); err == nil && s != "" && cursorAt(p) != Cursor(s) || err != nil && !errors.Is(err, ErrBadArgument) {
 			t.Errorf("as a cursor: %+v, %v", p, err)
 		}
 		want := progress{id: int64(len(s)), guid: s[:min(len(s), 1024)], newest: -1}
 		if got, err := want.mark().parse(); got != want || err != nil {
 			t.Errorf("as a GUID: %+v, %v", got, err)
-		}
-	})
-}
-
-func FuzzWords(f *testing.F) {
-	for _, seed := range []string{"Un CAFE\u0301 à “Łódź”", "한 が\u3099", "a\xffb", "\x80", "\u0301"} {
-		f.Add(seed)
-	}
-	f.Fuzz(func(t *testing.T, s string) {
-		if fast, slow := appendFolded(nil, []byte(s)), appendFoldedRunes(nil, s); !bytes.Equal(fast, slow) {
-			t.Errorf("folded to %+q, and rune by rune to %+q", fast, slow)
-		}
-		if w, err := parseWords(s); err == nil && !w.areIn([]byte("before "+s+" after")) {
-			t.Errorf("%+q is not found in itself", s)
 		}
 	})
 }

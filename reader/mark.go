@@ -2,13 +2,13 @@ package reader
 
 import (
 	"context"
-	"database/sql"
 	"encoding/base64"
 	"fmt"
 	"log/slog"
 	"strings"
 
-	"github.com/sendproof/sendproof/internal/chatdb"
+	"github.com/sendproof/sendproof/reader/internal/find"
+	"github.com/sendproof/sendproof/reader/internal/store"
 )
 
 // A Mark is a place in the history, from which [Reader.Watch] can go on. A host
@@ -26,7 +26,7 @@ func (m Mark) LogValue() slog.Value {
 // Mark returns the present end of the history. To wait for an answer, take a
 // mark before the send, and pass it to [Reader.Watch] as After.
 func (r *Reader) Mark(ctx context.Context) (Mark, error) {
-	end, err := read(ctx, r.lookups, func(s *session) (progress, error) { return s.end(ctx) })
+	end, err := r.end(ctx)
 	if err != nil {
 		return "", err
 	}
@@ -68,64 +68,44 @@ func (m Mark) parse() (p progress, err error) {
 }
 
 // pass returns the progress after a row.
-func (p progress) pass(row arrival) progress {
-	p.id, p.guid = row.id, row.guid
-	if !row.sendLater {
-		p.newest = max(p.newest, row.date)
+func (p progress) pass(row store.Arrival) progress {
+	p.id, p.guid = row.ID, row.GUID
+	if !row.SendLater {
+		p.newest = max(p.newest, row.Date)
 	}
 	return p
 }
 
 // hasPassed reports whether a row after p.id was passed before a renumbering.
 // The date of a Send Later row cannot tell, and it is never yielded twice.
-func (p progress) hasPassed(row arrival) bool {
-	return row.id <= p.through && (row.date <= p.cutoff || row.sendLater)
+func (p progress) hasPassed(row store.Arrival) bool {
+	return row.ID <= p.through && (row.Date <= p.cutoff || row.SendLater)
 }
 
 // isOld reports whether a row is dated before one that was passed. The order of
 // renumbered rows means nothing. A restore can go on after it was noticed, and
 // bring the very row that the cutoff came from.
-func (p progress) isOld(row arrival) bool {
-	return row.id > p.through && (row.date < p.newest || row.date == p.cutoff && p.cutoff != 0)
+func (p progress) isOld(row store.Arrival) bool {
+	return row.ID > p.through && (row.Date < p.newest || row.Date == p.cutoff && p.cutoff != 0)
 }
 
-// end returns the progress of a watch that has passed every row.
-func (s *session) end(ctx context.Context) (p progress, err error) {
-	rows, err := s.query(ctx, `
-		SELECT ROWID, ifnull(guid, ''),
-			ifnull((SELECT `+storedDate+` FROM message WHERE NOT `+isSendLater+` ORDER BY message.date DESC LIMIT 1), 0)
-		FROM message ORDER BY ROWID DESC LIMIT 1`)
-	err = each(rows, err, func(rows *sql.Rows) error { return rows.Scan(&p.id, &p.guid, &p.newest) })
-	p.newest = chatdb.InNanoseconds(p.newest)
-	return p, err
+func (r *Reader) end(ctx context.Context) (progress, error) {
+	return read(ctx, r, r.lookups, func(v find.View) (progress, error) { return endOf(v), nil })
+}
+
+// endOf returns the progress of a watch that has passed every row.
+func endOf(v find.View) progress {
+	last, newest := v.End()
+	return progress{id: last.ID, guid: last.GUID, newest: newest}
 }
 
 // resume returns p, or if the rows have been renumbered since, a progress that
 // goes through them all again by date.
-//
-// They have if p's id is another row's, or p's row has another id. A row that is
-// simply gone was deleted, unless something has come in under a lower id since,
-// or the history has never got as far as that id.
-func (s *session) resume(ctx context.Context, p progress) (progress, error) {
-	if p.id == 0 {
-		return p, nil
-	}
-	var (
-		renumbered bool
-		date       int64
-	)
-	rows, err := s.query(ctx, `
-		SELECT coalesce(
-				(SELECT ifnull(guid, '') != ?2 FROM message WHERE ROWID = ?1),
-				(SELECT TRUE FROM message WHERE guid = ?2),
-				(SELECT TRUE FROM message WHERE message.date > ?3 AND +ROWID < ?1 AND NOT message.is_from_me),
-				?1 > max(ifnull((SELECT max(ROWID) FROM message), 0), ifnull((SELECT seq FROM {sqlite_sequence} WHERE name = 'message'), 0))),
-			ifnull((SELECT `+storedDate+` FROM message WHERE guid = ?2 AND NOT `+isSendLater+`), 0)`, p.id, p.guid, p.newest)
-	if err := each(rows, err, func(rows *sql.Rows) error { return rows.Scan(&renumbered, &date) }); err != nil || !renumbered {
-		return p, err
+func (p progress) resume(v find.View) progress {
+	if p.id == 0 || !v.Renumbered(store.Landmark{ID: p.id, GUID: p.guid}, p.newest) {
+		return p
 	}
 	// Messages moves an outgoing row's date on when it sends, maybe after it was passed.
-	cutoff := max(p.newest, chatdb.InNanoseconds(date))
-	last, err := s.lastRowID(ctx)
-	return progress{newest: cutoff, cutoff: cutoff, through: last}, err
+	cutoff := max(p.newest, v.DateOf(p.guid))
+	return progress{newest: cutoff, cutoff: cutoff, through: v.LastRowID()}
 }

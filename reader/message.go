@@ -2,13 +2,12 @@ package reader
 
 import (
 	"cmp"
-	"context"
-	"database/sql"
 	"log/slog"
 	"strings"
 	"time"
 
-	"github.com/sendproof/sendproof/internal/sqlite"
+	"github.com/sendproof/sendproof/internal/chatdb"
+	"github.com/sendproof/sendproof/reader/internal/find"
 )
 
 // A Message is one message of a conversation. Reactions and group events do not
@@ -52,56 +51,48 @@ func (m Message) LogValue() slog.Value {
 // unknown stands for an app or a sender that a row does not name.
 const unknown = "unknown"
 
-// cardPlace stands in a body where an app's card goes.
-const cardPlace = "\uFFFD"
-
+// These stand in a body where an attachment and an app's card go.
 const (
-	// sender is the stored address of a row's handle.
-	sender = `ifnull((SELECT id FROM handle WHERE handle.ROWID = {message.handle_id}), '')`
-
-	// app is what Message.App holds. A link's preview is no card, since its text is the link.
-	app = `CASE
-		WHEN {message.balloon_bundle_id} NOT IN ('', 'com.apple.messages.URLBalloonProvider') THEN {message.balloon_bundle_id}
-		WHEN {message.associated_message_type} IN (2, 3) THEN '` + unknown + `' ELSE '' END`
-
-	selectMessage = `SELECT ` + recordColumns + `, message.is_from_me IS TRUE, ` + sender + `, ` + app + `,
-		ifnull({message.subject}, ''), ifnull({message.thread_originator_guid}, ''), ` + isScheduled + `,
-		{message.date_edited} IS TRUE, {message.date_retracted} IS TRUE, ` + isMarkedUnread + ` IS TRUE
-		FROM message WHERE message.ROWID = ? AND ` + isMessage + ` AND NOT ` + isDeleted
+	filePlace = "\uFFFC"
+	cardPlace = "\uFFFD"
 )
 
-// message reads a row as a message of the chat that it is shown in, without its
-// reactions. It returns nil if the row is no message, or has been deleted.
-func (s *session) message(ctx context.Context, id int64, chat chatRow) (*Message, error) {
-	rows, err := s.query(ctx, selectMessage, id)
-	found, err := sqlite.Collect(rows, err, func(rows *sql.Rows) (Message, error) { return s.scanMessage(ctx, rows) })
-	if err != nil || len(found) == 0 {
-		return nil, err
-	}
-	m := &found[0]
-	if m.Chat = chat.guid; chat.id != 0 && !chat.direct {
-		m.ReadAt = time.Time{} // a group sends no read receipts
-	}
-	if m.Unread {
-		m.Unread, err = s.isUnreadIn(ctx, id, chat)
-	}
-	return m, err
-}
+// linkPreview shows a link. That is no card, since its text is the link.
+const linkPreview = "com.apple.messages.URLBalloonProvider"
 
-func (s *session) scanMessage(ctx context.Context, rows *sql.Rows) (m Message, err error) {
-	var edited, retracted bool
-	rec, err := s.scanRecord(ctx, rows,
-		&m.FromMe, &m.Sender, &m.App, &m.Subject, &m.ReplyTo, &m.Scheduled, &edited, &retracted, &m.Unread)
-	m.GUID, m.Date, m.Service, m.Damaged, m.Attachments = rec.GUID, rec.Date, rec.Service, rec.damaged, rec.attachments
-	if m.Text = strings.ReplaceAll(rec.text, filePlace, ""); m.App != "" {
+// presentMessage shows a row, without its reactions.
+func presentMessage(v find.View, row find.Row) Message {
+	m := Message{
+		GUID: row.GUID, Chat: row.Chat.GUID, Date: chatdb.Time(row.Date), FromMe: row.FromMe, Service: row.Service,
+		Subject: row.Subject, Attachments: presentAttachments(v.Attachments(row.Row)), ReplyTo: row.Thread, App: appOf(row),
+		Unread: v.IsUnread(row), Scheduled: row.Scheduled,
+	}
+	text, damaged := row.Text()
+	if m.Text, m.Damaged = strings.ReplaceAll(text, filePlace, ""), damaged; m.App != "" {
 		m.Text = strings.ReplaceAll(m.Text, cardPlace, "")
 	}
 	// Current systems record an unsend as an edit that leaves no body.
-	m.Unsent = retracted || edited && cmp.Or(rec.text, m.App) == "" && !rec.damaged
-	m.Edited = edited && !m.Unsent
-	if m.FromMe { // incoming rows are marked delivered too, and outgoing ones name the recipient
-		m.Sender, m.Sent, m.Delivered, m.ErrorCode = "", rec.Sent, rec.Delivered, rec.ErrorCode
-		m.DeliveredAt, m.ReadAt = rec.DeliveredAt, rec.ReadAt
+	m.Unsent = row.Retracted || row.Edited && cmp.Or(text, m.App) == "" && !damaged
+	m.Edited = row.Edited && !m.Unsent
+
+	if !row.FromMe { // incoming rows are marked delivered too, and outgoing ones name the recipient
+		m.Sender = row.Address
+		return m
 	}
-	return m, err
+	m.Sent, m.Delivered, m.ErrorCode = row.Sent(), row.Delivered(), row.ErrorCode
+	m.DeliveredAt = chatdb.ReceiptTime(row.DateDelivered)
+	if row.Chat.Direct || row.Chat.ID == 0 { // a group sends no read receipts
+		m.ReadAt = chatdb.ReceiptTime(row.DateRead)
+	}
+	return m
+}
+
+func appOf(row find.Row) string {
+	switch {
+	case row.Balloon != "" && row.Balloon != linkPreview:
+		return row.Balloon
+	case row.IsCard:
+		return unknown
+	}
+	return ""
 }

@@ -3,157 +3,96 @@ package reader
 import (
 	"cmp"
 	"context"
-	"database/sql"
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/sendproof/sendproof/confirm"
 	"github.com/sendproof/sendproof/internal/chatdb"
-	"github.com/sendproof/sendproof/internal/sqlite"
+	"github.com/sendproof/sendproof/reader/internal/find"
+	"github.com/sendproof/sendproof/reader/internal/store"
+	"github.com/sendproof/sendproof/reader/internal/who"
 )
 
 var _ confirm.History = (*Reader)(nil)
 
 // Baseline returns the id of the newest row, or 0 if there is none.
 func (r *Reader) Baseline(ctx context.Context) (int64, error) {
-	return read(ctx, r.checks, func(s *session) (int64, error) { return s.lastRowID(ctx) })
+	return read(ctx, r, r.checks, func(v find.View) (int64, error) { return v.LastRowID(), nil })
 }
 
 // Outgoing returns the rows that q selects, in order of id. It lets no text or
 // stored handle out. A zero q.From or q.Until leaves that end open.
 func (r *Reader) Outgoing(ctx context.Context, q confirm.Query) ([]confirm.Row, error) {
-	return read(ctx, r.checks, func(s *session) ([]confirm.Row, error) {
-		c, err := s.conversation(ctx, target{to: address{handle: q.To}, group: q.Group})
-		if err != nil {
-			return nil, err
-		}
-		if c.choices != nil {
+	return read(ctx, r, r.checks, func(v find.View) (rows []confirm.Row, _ error) {
+		c := v.Conversation(who.Target{To: who.Address{Handle: q.To}, Group: q.Group})
+		if c.Choices != nil {
 			return nil, fmt.Errorf("reader: %w", confirm.ErrAmbiguousRecipient)
 		}
-		records, err := s.newOutgoing(ctx, c, q)
-		if err != nil {
-			return nil, err
+		for _, row := range v.Outgoing(c.ChatIDs(), q.After, chatdb.Spans(q.From, q.Until)) {
+			if !holds(v, c, row) {
+				continue
+			}
+			if shown := presentToCheck(v, q, row); len(shown.Pieces) > 0 {
+				rows = append(rows, shown)
+			}
 		}
-		return s.selected(ctx, c, q, records)
+		for i := range q.Known {
+			if row, ok := knownRow(v, c, q, i, rows); ok {
+				rows = append(rows, presentToCheck(v, q, row))
+			}
+		}
+		slices.SortFunc(rows, func(a, b confirm.Row) int { return cmp.Compare(a.ID, b.ID) })
+		return rows, nil
 	})
 }
 
-// Only a person can ask for Send Later, so such a row is never a host's send.
-const selectOutgoing = `SELECT ` + recordColumns + ` FROM message
-	WHERE +message.is_from_me AND ` + isPlain + ` AND NOT ` + isSendLater + ` AND `
-
-// fewRows is how many rows are cheaper to visit than to find by their date.
-const fewRows = 64
-
-// newOutgoing returns the conversation's outgoing rows above the baseline: at
-// least those with the query's dates.
-func (s *session) newOutgoing(ctx context.Context, c *conversation, q confirm.Query) (all []record, err error) {
-	last, err := s.lastRowID(ctx)
-	switch {
-	case err != nil || last <= q.After:
-		return nil, err
-	case last-fewRows <= q.After:
-		return s.heldRecords(ctx, c, selectOutgoing+mayHold+` AND message.ROWID > ?2`, q.After)
+// holds reports whether a conversation holds a row that is loose or in one of its chats.
+func holds(v find.View, c *who.Conversation, row store.Row) bool {
+	if !row.Loose() {
+		return true
 	}
-	for _, span := range chatdb.Spans(q.From, q.Until) {
-		found, err := s.heldRecords(ctx, c, selectOutgoing+mayHold+` AND +message.ROWID > ?2 AND message.date BETWEEN ?3 AND ?4`,
-			q.After, span.First, span.Last)
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, found...)
-	}
-	return all, nil
+	_, held := v.Place(row.ID).ChatIn(c)
+	return held
 }
 
-// selected returns the known rows, and those of the new ones that have the
-// query's dates and carry a piece.
-func (s *session) selected(ctx context.Context, c *conversation, q confirm.Query, fresh []record) (rows []confirm.Row, err error) {
-	spans := chatdb.Spans(q.From, q.Until)
-	for _, rec := range fresh {
-		if !slices.ContainsFunc(spans, func(span chatdb.Span) bool { return span.Has(rec.date) }) {
-			continue
-		}
-		if row, err := s.asRow(rec, q); err != nil {
-			return nil, err
-		} else if len(row.Pieces) > 0 {
-			rows = append(rows, row)
-		}
-	}
-	for i := range q.Known {
-		found, err := s.known(ctx, c, q, i, rows)
-		if err != nil {
-			return nil, err
-		}
-		for _, rec := range found {
-			row, err := s.asRow(rec, q)
-			if err != nil {
-				return nil, err
-			}
-			rows = append(rows, row)
-		}
-	}
-	slices.SortFunc(rows, func(a, b confirm.Row) int { return cmp.Compare(a.ID, b.ID) })
-	return rows, nil
-}
-
-// known returns the row that q.Known[i] stands for, unless that has gone or is
+// knownRow returns the row that q.Known[i] stands for, unless that has gone or is
 // among those found already.
-func (s *session) known(ctx context.Context, c *conversation, q confirm.Query, i int, found []confirm.Row) ([]record, error) {
+func knownRow(v find.View, c *who.Conversation, q confirm.Query, i int, found []confirm.Row) (row store.Row, ok bool) {
 	if i < len(q.KnownGUIDs) && q.KnownGUIDs[i] != "" {
-		guid := q.KnownGUIDs[i]
-		if slices.ContainsFunc(found, func(r confirm.Row) bool { return r.GUID == guid }) {
-			return nil, nil
+		if slices.ContainsFunc(found, func(r confirm.Row) bool { return r.GUID == q.KnownGUIDs[i] }) {
+			return row, false
 		}
-		return s.records(ctx, selectOutgoing+`message.guid = ?`, guid)
+		return v.OutgoingByGUID(q.KnownGUIDs[i])
 	}
-	id := q.Known[i]
-	if id <= q.After || slices.ContainsFunc(found, func(r confirm.Row) bool { return r.ID == id }) {
-		return nil, nil
+	if q.Known[i] <= q.After || slices.ContainsFunc(found, func(r confirm.Row) bool { return r.ID == q.Known[i] }) {
+		return row, false
 	}
-	return s.heldRecords(ctx, c, selectOutgoing+mayHold+` AND message.ROWID = ?2`, id)
+	row, ok = v.OutgoingByID(c.ChatIDs(), q.Known[i])
+	return row, ok && holds(v, c, row)
 }
 
-// heldRecords runs a query with the condition mayHold, and keeps the rows that
-// the conversation does hold.
-func (s *session) heldRecords(ctx context.Context, c *conversation, query string, args ...any) ([]record, error) {
-	records, err := s.records(ctx, query, append([]any{c.chatIDs}, args...)...)
-	held := records[:0]
-	for _, rec := range records {
-		if rec.loose {
-			if p, err := s.placeOfLoose(ctx, rec.ID); err != nil {
-				return nil, err
-			} else if !c.holds(p) {
-				continue
-			}
-		}
-		held = append(held, rec)
+// presentToCheck returns what a check may know of a row.
+func presentToCheck(v find.View, q confirm.Query, row store.Row) confirm.Row {
+	shown := confirm.Row{
+		ID: row.ID, GUID: row.GUID, Service: row.Service, Date: chatdb.Time(row.Date),
+		Sent: row.Sent(), Delivered: row.Delivered(), Downgraded: row.Downgraded(), ErrorCode: row.ErrorCode,
+		DeliveredAt: chatdb.ReceiptTime(row.DateDelivered),
 	}
-	return held, err
-}
-
-func (s *session) records(ctx context.Context, query string, args ...any) ([]record, error) {
-	rows, err := s.query(ctx, query, args...)
-	return sqlite.Collect(rows, err, func(rows *sql.Rows) (record, error) { return s.scanRecord(ctx, rows) })
-}
-
-// asRow returns what a check may know of a record.
-func (s *session) asRow(rec record, q confirm.Query) (confirm.Row, error) {
+	if q.Group == "" { // a group sends no read receipts
+		shown.ReadAt = chatdb.ReceiptTime(row.DateRead)
+	}
 	var names []string
-	for _, a := range rec.attachments {
+	for _, a := range v.Attachments(row) {
 		names = append(names, a.Name)
 		if a.Failed { // no evidence of success, whatever its row says
-			rec.Sent, rec.Delivered, rec.NoReceipt = false, false, false
+			shown.Sent, shown.Delivered = false, false
 		}
 	}
-	if q.Group != "" {
-		rec.ReadAt = time.Time{} // a group sends no read receipts
+	shown.NoReceipt = shown.Delivered && shown.DeliveredAt.IsZero() && v.KeepsReceipts()
+	text, _ := row.Text()
+	if shown.Pieces = q.Match(text, names); len(shown.Pieces) == 0 && strings.Contains(text, filePlace) {
+		v.RequireAttachments() // it may be one of the files
 	}
-	rec.Pieces = q.Match(rec.text, names)
-	if len(rec.Pieces) == 0 && strings.Contains(rec.text, filePlace) {
-		return rec.Row, s.schema.require(attachmentColumns) // it may be one of the files
-	}
-	return rec.Row, nil
+	return shown
 }

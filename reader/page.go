@@ -5,6 +5,8 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+
+	"github.com/sendproof/sendproof/reader/internal/store"
 )
 
 const (
@@ -30,14 +32,14 @@ const (
 	maxCursorBytes = 41
 )
 
-func (p position) cursor() Cursor { return Cursor(fmt.Sprintf(cursorFormat, p.date, p.id)) }
+func cursorAt(p store.Position) Cursor { return Cursor(fmt.Sprintf(cursorFormat, p.Date, p.ID)) }
 
-func (c Cursor) parse() (position, error) {
-	p := latest
+func (c Cursor) parse() (store.Position, error) {
+	p := store.Latest
 	if c == "" {
 		return p, nil
 	}
-	if _, err := fmt.Sscanf(string(c[:min(len(c), maxCursorBytes)]), cursorFormat, &p.date, &p.id); err != nil || p.cursor() != c {
+	if _, err := fmt.Sscanf(string(c[:min(len(c), maxCursorBytes)]), cursorFormat, &p.Date, &p.ID); err != nil || cursorAt(p) != c {
 		return p, badArgument("the cursor is not valid: pass one from an earlier page, or none")
 	}
 	return p, nil

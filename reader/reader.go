@@ -12,10 +12,13 @@
 package reader
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+
+	"github.com/sendproof/sendproof/reader/internal/find"
 )
 
 // A Reader reads one history. It is safe for concurrent use. Every call sees
@@ -25,16 +28,16 @@ type Reader struct {
 	path string
 
 	// Calls of one kind take turns, and never wait for those of another.
-	checks   *lane // what a check or an outbox asks
-	lookups  *lane // routes and watches, which come just before or after a send
-	browsing *lane // lists, pages and searches
+	checks   *find.Lane // what a check or an outbox asks
+	lookups  *find.Lane // routes and watches, which come just before or after a send
+	browsing *find.Lane // lists, pages and searches
 }
 
 // New returns a Reader for the history at path. It opens the file on first use,
 // so a missing history is an error of the call that needs it. A later call tries
 // again.
 func New(path string) *Reader {
-	return &Reader{path: path, checks: newLane(path), lookups: newLane(path), browsing: newLane(path)}
+	return &Reader{path: path, checks: find.NewLane(path), lookups: find.NewLane(path), browsing: find.NewLane(path)}
 }
 
 // DefaultPath returns where Messages keeps the current user's history.
@@ -48,5 +51,19 @@ func DefaultPath() (string, error) {
 
 // Close releases the file. Later calls fail with [io/fs.ErrClosed].
 func (r *Reader) Close() error {
-	return errors.Join(r.checks.close(), r.lookups.close(), r.browsing.close())
+	return errors.Join(r.checks.Close(), r.lookups.Close(), r.browsing.Close())
+}
+
+// read runs f on a lane. If the history could not be read, that error outranks
+// whatever f made of it.
+func read[T any](ctx context.Context, r *Reader, lane *find.Lane, f func(find.View) (T, error)) (T, error) {
+	var (
+		answer  T
+		refusal error
+	)
+	if err := lane.Read(ctx, func(v find.View) { answer, refusal = f(v) }); err != nil {
+		var none T
+		return none, explain(r.path, err)
+	}
+	return answer, refusal
 }

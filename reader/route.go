@@ -3,12 +3,12 @@ package reader
 import (
 	"cmp"
 	"context"
-	"slices"
-	"strings"
-	"time"
 
 	"github.com/sendproof/sendproof/confirm"
 	"github.com/sendproof/sendproof/internal/chatdb"
+	"github.com/sendproof/sendproof/reader/internal/find"
+	"github.com/sendproof/sendproof/reader/internal/store"
+	"github.com/sendproof/sendproof/reader/internal/who"
 )
 
 // Route tells from the history how to reach m's recipient. It looks only at that
@@ -36,65 +36,49 @@ func (r *Reader) Route(ctx context.Context, m confirm.Message) (confirm.Route, e
 	switch {
 	case service == "" && m.Service != "":
 		return confirm.Route{}, badArgument("the service is unknown: choose iMessage, SMS or RCS, or none")
-	case service == "" && m.To != "" && !chatdb.IsNumber(t.to.handle.Address()):
+	case service == "" && m.To != "" && !t.To.IsNumber():
 		service = chatdb.IMessage
 	}
-	return read(ctx, r.lookups, func(s *session) (confirm.Route, error) { return s.route(ctx, t, service) })
+	return read(ctx, r, r.lookups, func(v find.View) (confirm.Route, error) {
+		c, err := unambiguous(v, &t)
+		if err != nil {
+			return confirm.Route{}, err
+		}
+		route := confirm.Route{Service: service}
+		if route.Service == "" {
+			route.Service = usualService(v, c)
+		}
+		route.Chat = chatKnownToWork(v, c, t.To, route.Service)
+		return route, nil
+	})
 }
 
-func (s *session) route(ctx context.Context, t target, service string) (confirm.Route, error) {
-	c, err := s.unambiguous(ctx, t)
-	if err != nil {
-		return confirm.Route{}, err
+func usualService(v find.View, c *who.Conversation) string {
+	if good, ok := v.Newest(find.Whole(c), store.Good); ok {
+		return sendsBy(good)
 	}
-	var sum summary
-	_, err = sum.findActivity(ctx, s, c, time.Time{})
-	if err == nil && service == "" {
-		service, err = s.usualService(ctx, c, sum.chats)
+	if _, notRegistered := v.Newest(find.Whole(c), store.NotRegistered); notRegistered {
+		if _, otherwise := v.Newest(find.Whole(c), store.FailedOtherwise); !otherwise {
+			return chatdb.SMS
+		}
 	}
-	if err != nil {
-		return confirm.Route{}, err
-	}
-	route, newest := confirm.Route{Service: service}, earliest
-	for _, chat := range c.chats {
-		good := sum.chats.of(chat.id).good
+	return chatdb.IMessage
+}
+
+// chatKnownToWork returns the GUID of a route's chat, if there is one.
+func chatKnownToWork(v find.View, c *who.Conversation, to who.Address, service string) (guid string) {
+	newest := store.Earliest
+	for _, chat := range c.Chats {
+		good, ok := v.Newest(find.Whole(c).Only(chat), store.Good)
 		// A loose row is only shown in its chat, so it cannot vouch for another service's.
-		works := good.sendsBy() == service && (!good.loose || chat.isFor(service))
-		if works && good.compare(newest) > 0 && chat.isSurelyWith(t.to) {
-			route.Chat, newest = chat.guid, good.position
+		works := ok && sendsBy(good) == service && (!good.Loose() || chat.IsFor(service))
+		if works && good.At.Compare(newest) > 0 && chat.IsSurelyWith(to) {
+			guid, newest = chat.GUID, good.At
 		}
 	}
-	return route, nil
+	return guid
 }
 
-func (s *session) usualService(ctx context.Context, c *conversation, all activities) (string, error) {
-	if good := all.sum().good; good.position != earliest {
-		return good.sendsBy(), nil
-	}
-	const failedIMessage = isMessage + ` AND +message.service = 'iMessage' AND +message.error`
-	_, notRegistered, err := s.newest(ctx, c, s.sourcesOf(c), failedIMessage+` = 22`)
-	if err != nil || !notRegistered {
-		return chatdb.IMessage, err
-	}
-	if _, otherwise, err := s.newest(ctx, c, s.sourcesOf(c), failedIMessage+` NOT IN (0, 22)`); err != nil || otherwise {
-		return chatdb.IMessage, err
-	}
-	return chatdb.SMS, nil
-}
-
-// sendsBy returns the row's service as a sender knows it. A message by
-// satellite, say, is an iMessage under another name.
-func (g goodRow) sendsBy() string { return cmp.Or(chatdb.Service(g.service), chatdb.IMessage) }
-
-// isSurelyWith reports whether a send to a chat that matches an address can go
-// neither to the same digits in another country, nor to another of the person's
-// addresses. Messages sends to the one in the chat's GUID.
-func (c chatRow) isSurelyWith(to address) bool {
-	named := c.with
-	if _, id, ok := strings.Cut(c.guid, ";-;"); ok && c.direct {
-		if named = storedAddress(id); !to.matches(named, c.account) {
-			return false
-		}
-	}
-	return c.account != 0 || !slices.ContainsFunc([]address{to, c.with, named}, address.isNational)
-}
+// sendsBy returns a row's service as a sender knows it. A message by satellite,
+// say, is an iMessage under another name.
+func sendsBy(row find.Row) string { return cmp.Or(chatdb.Service(row.Service), chatdb.IMessage) }

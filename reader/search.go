@@ -2,133 +2,139 @@ package reader
 
 import (
 	"context"
-	"os"
+	"fmt"
+	"log/slog"
 	"slices"
+	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/sendproof/sendproof/internal/chatdb"
+	"github.com/sendproof/sendproof/reader/internal/find"
+	"github.com/sendproof/sendproof/reader/internal/fold"
+	"github.com/sendproof/sendproof/reader/internal/store"
+	"github.com/sendproof/sendproof/reader/internal/who"
 )
 
-// A search is a parsed Filter. Every page is the result of one.
-type search struct {
-	target *target // nil: all conversations
-	words  words
-	spans  []chatdb.Span
-	unread bool
-	limit  int
-	before position
+// A Filter selects messages. A zero field selects all.
+type Filter struct {
+	Target Target
+
+	// Words must all occur in a message's text or subject, in any order, also as
+	// parts of longer words. Case, accents and the curl of quotes do not matter,
+	// and no character has a special meaning. It has at most 4,096 bytes.
+	Words string
+
+	Since, Until time.Time // dated Since or later, and before Until
+	Unread       bool
+
+	Limit  int    // at most 1,000; 0 means 50
+	Before Cursor // an earlier page's Older
 }
 
-func (q search) run(ctx context.Context, l *lane) (page Page, err error) {
-	var (
-		sc    *scan
-		sum   summary
-		file  os.FileInfo
-		chats string
-	)
-	err = inSlices(ctx, l, func(ctx context.Context, s *session, deadline time.Time) (done bool, err error) {
-		c, err := q.conversation(ctx, s)
-		if err != nil {
-			return false, err
-		}
-		// Row ids mean nothing in another file.
-		if sc == nil || !os.SameFile(file, s.file) || chats != c.ids() {
-			if sc, err = q.newScan(ctx, s, c); err != nil {
-				return false, err
-			}
-			sum, file, chats = summary{}, s.file, c.ids()
-		}
-		if done, err = sc.run(ctx, s, deadline); !done {
-			return false, err
-		}
-		if c == nil {
-			page, err = q.load(ctx, s, nil, sc.found)
-			return true, err
-		}
-		if done, err = sum.run(ctx, s, c, deadline); !done {
-			return false, err
-		}
-		if page, err = q.load(ctx, s, c, sc.found); err == nil {
-			page.Chat, err = sum.describe(ctx, s, c, q.target.chat)
-		}
-		return true, err
-	})
+// LogValue keeps the words and the address out of slog.
+func (f Filter) LogValue() slog.Value {
+	return slog.GroupValue(slog.Bool("target", f.Target != Target{}), slog.Bool("words", f.Words != ""),
+		slog.Bool("unread", f.Unread), slog.Int("limit", f.Limit))
+}
+
+// Search returns the latest messages that f selects. It lets go of the history
+// every few hundredths of a second, so that it holds up neither Messages nor
+// other calls.
+//
+// A Target that has no chat is [ErrNoChat]. So is a person who is only in
+// groups. Without a Target the page has no Chat, and each message names its own.
+func (r *Reader) Search(ctx context.Context, f Filter) (Page, error) {
+	q, err := f.parse()
 	if err != nil {
 		return Page{}, err
 	}
+	return read(ctx, r, r.browsing, q.run)
+}
+
+// A search is a parsed Filter. Every page is the result of one.
+type search struct {
+	target *who.Target // nil: all conversations
+	filter store.Filter
+	unread bool
+	limit  int
+}
+
+func (f Filter) parse() (q search, err error) {
+	if q.target, err = f.Target.parseOptional(); err != nil {
+		return q, err
+	}
+	words, err := parseWords(f.Words)
+	if err != nil {
+		return q, err
+	}
+	if q.limit, err = checkLimit(f.Limit); err != nil {
+		return q, err
+	}
+	if !f.Until.IsZero() && f.Until.Before(f.Since) {
+		return q, badArgument("the span ends before it begins: swap its two times")
+	}
+	before, err := f.Before.parse()
+	q.filter = store.Filter{Kind: store.Messages, Words: words, Spans: chatdb.SpansBetween(f.Since, f.Until), Before: &before}
+	q.unread = f.Unread
+	return q, err
+}
+
+const maxWordsBytes = 4096
+
+func parseWords(typed string) (fold.Words, error) {
+	switch {
+	case len(typed) > maxWordsBytes:
+		return nil, badArgument(fmt.Sprintf("the words are over %d bytes: search for a few of them", maxWordsBytes))
+	case !utf8.ValidString(typed) || strings.ContainsRune(typed, 0):
+		return nil, badArgument("the words are not text: give them in UTF-8, without a NUL")
+	}
+	words := fold.WordsOf(typed)
+	if len(words) == 0 && strings.TrimSpace(typed) != "" {
+		return nil, badArgument("the words are only accents or invisible marks: add a letter, or search without words")
+	}
+	return words, nil
+}
+
+func (q search) run(v find.View) (Page, error) {
+	c, err := existing(v, q.target)
+	if err != nil {
+		return Page{}, err
+	}
+	page := q.page(v, c)
+	if c == nil {
+		return page, nil
+	}
+	page.Chat = presentChat(v, v.Summarize(find.Whole(c)), q.target.Chat)
+	if !slices.Equal(c.ChatIDs(), v.Conversation(*q.target).ChatIDs()) {
+		return q.run(v) // during a pause the conversation got other chats
+	}
 	return page, nil
 }
 
-func (q search) conversation(ctx context.Context, s *session) (*conversation, error) {
-	if q.target == nil {
-		return nil, nil
-	}
-	return s.existing(ctx, *q.target)
-}
-
-// shareByDate is the share of all rows, one in this many, that a search of all
-// conversations reads by date before it reads the rest as they are stored.
-const shareByDate = 32
-
-func (q search) newScan(ctx context.Context, s *session, c *conversation) (*scan, error) {
-	// One row more than a page tells whether there are older ones.
-	sc := &scan{condition: isMessage, limit: q.limit + 1}
-	if len(q.words) > 0 {
-		// The words come first, since they rule out the most rows.
-		sc.condition = `has_words(?6, ` + body + `, CAST({message.subject} AS BLOB)) AND ` + isMessage
-		sc.args = []any{[]byte(q.words)}
-	}
-	sources := s.sourcesOf(c)
+func (q search) page(v find.View, c *who.Conversation) Page {
+	rows := v.Rows
 	if q.unread {
-		sources = []source{unreadSource(c)}
+		rows = v.UnreadRows
 	}
-	sc.legs = legsOf(sources, q.spans, q.before)
-	sc.accept = func(ctx context.Context, s *session, p position) (bool, error) {
-		chat, held, err := s.locate(ctx, c, p.id)
-		if held && q.unread {
-			return s.isUnreadIn(ctx, p.id, chat)
+	page := Page{Messages: []Message{}}
+	var oldest store.Position
+	for row := range rows(find.Whole(c), q.filter) {
+		if len(page.Messages) == q.limit {
+			page.Older = cursorAt(oldest)
+			break
 		}
-		return held, err
+		page.Messages, oldest = append(page.Messages, presentMessage(v, row)), row.At
 	}
-	if c != nil {
-		return sc, nil
+	slices.Reverse(page.Messages)
+	slices.SortStableFunc(page.Messages, func(a, b Message) int { return a.Date.Compare(b.Date) }) // see find.Row.At
+	var guids []string
+	for _, m := range page.Messages {
+		guids = append(guids, m.GUID)
 	}
-	rows, err := s.lastRowID(ctx)
-	for i := range sc.legs {
-		sc.legs[i].pulsesLeft = 1 + rows/pulseRows/shareByDate
+	reactions := reactionsTo(v, guids...)
+	for i, m := range page.Messages {
+		page.Messages[i].Reactions = reactions[m.GUID]
 	}
-	return sc, err
-}
-
-// load makes a page of the rows that a scan has found. That may have been in
-// earlier snapshots, so it leaves out those that have since gone or moved.
-func (q search) load(ctx context.Context, s *session, c *conversation, found []position) (page Page, err error) {
-	if len(found) > q.limit {
-		found = found[:q.limit]
-		page.Older = found[q.limit-1].cursor()
-	}
-	var messages []*Message
-	for _, p := range slices.Backward(found) {
-		var m *Message
-		chat, held, err := s.locate(ctx, c, p.id)
-		if held {
-			m, err = s.message(ctx, p.id, chat)
-		}
-		if err != nil {
-			return page, err
-		}
-		if m != nil {
-			messages = append(messages, m)
-		}
-	}
-	// The scan went by the join's copy of each date, which can be out of date.
-	slices.SortStableFunc(messages, func(a, b *Message) int { return a.Date.Compare(b.Date) })
-	if err := s.addReactions(ctx, messages); err != nil {
-		return page, err
-	}
-	page.Messages = make([]Message, len(messages))
-	for i, m := range messages {
-		page.Messages[i] = *m
-	}
-	return page, nil
+	return page
 }

@@ -221,13 +221,13 @@ func TestASearchStartsAgainInAReplacedFile(t *testing.T) {
 func TestACheckDoesNotWaitForASearch(t *testing.T) {
 	b := testbed.New(t)
 	b.Row(mt.Row{Text: "hi"}, b.Direct(person))
-	release := reader.HoldBrowsing(b.Reader)
-	defer release()
-	if r, err := b.Checker.Send(t.Context(), hi, b.Send); err != nil || r.Status != confirm.Delivered {
-		t.Errorf("got %s, %v", r.Summary(), err)
-	}
-	must(b.Reader.Route(t.Context(), hi))
-	must(b.Reader.Mark(t.Context()))
+	b.Must(reader.WhileBrowsing(t.Context(), b.Reader, func() {
+		if r, err := b.Checker.Send(t.Context(), hi, b.Send); err != nil || r.Status != confirm.Delivered {
+			t.Errorf("got %s, %v", r.Summary(), err)
+		}
+		must(b.Reader.Route(t.Context(), hi))
+		must(b.Reader.Mark(t.Context()))
+	}))
 }
 
 func TestSearchesLetACheckpointThrough(t *testing.T) {

@@ -3,9 +3,12 @@ package reader
 import (
 	"fmt"
 	"log/slog"
+	"slices"
 
 	"github.com/sendproof/sendproof/handle"
 	"github.com/sendproof/sendproof/internal/chatdb"
+	"github.com/sendproof/sendproof/reader/internal/find"
+	"github.com/sendproof/sendproof/reader/internal/who"
 )
 
 // A Target names a conversation. Set one field.
@@ -18,37 +21,26 @@ type Target struct {
 // LogValue keeps the address out of slog.
 func (t Target) LogValue() slog.Value { return slog.GroupValue(slog.Bool("group", t.Group != "")) }
 
-// A target is a parsed Target. It has one of to, group and chat.
-type target struct {
-	to          address
-	group, chat string
-
-	// stored is set if the address comes from the history, where it may have been
-	// used on an account. There is then nobody to ask who is meant.
-	stored  bool
-	account handle.CallingCode
-}
-
 // maxChatGUID leaves room for the longest address and its service.
 const maxChatGUID = 1024
 
 var errNoTarget = badArgument("name exactly one of a person, a group and a chat")
 
-func (t Target) parse() (target, error) {
+func (t Target) parse() (who.Target, error) {
 	switch t {
 	case Target{}:
 	case Target{To: t.To}:
 		return parsePerson(t.To)
 	case Target{Group: t.Group}:
-		return target{group: t.Group}, checkGUID("group", t.Group, chatdb.MaxGUID)
+		return who.Target{Group: t.Group}, checkGUID("group", t.Group, chatdb.MaxGUID)
 	case Target{Chat: t.Chat}:
-		return target{chat: t.Chat}, checkGUID("chat", t.Chat, maxChatGUID)
+		return who.Target{Chat: t.Chat}, checkGUID("chat", t.Chat, maxChatGUID)
 	}
-	return target{}, errNoTarget
+	return who.Target{}, errNoTarget
 }
 
 // parseOptional returns nil for the zero Target.
-func (t Target) parseOptional() (*target, error) {
+func (t Target) parseOptional() (*who.Target, error) {
 	if t == (Target{}) {
 		return nil, nil
 	}
@@ -56,12 +48,12 @@ func (t Target) parseOptional() (*target, error) {
 	return &parsed, err
 }
 
-func parsePerson(typed string) (target, error) {
+func parsePerson(typed string) (who.Target, error) {
 	to, err := handle.Parse(typed)
 	if err != nil {
-		return target{}, fmt.Errorf("%w: %w", ErrBadArgument, err)
+		return who.Target{}, fmt.Errorf("%w: %w", ErrBadArgument, err)
 	}
-	return target{to: address{handle: to}}, nil
+	return who.Target{To: who.Address{Handle: to}}, nil
 }
 
 func checkGUID(of, guid string, limit int) error {
@@ -69,4 +61,26 @@ func checkGUID(of, guid string, limit int) error {
 		return badArgument(fmt.Sprintf("the %s's GUID is over %d bytes: give one from the list of chats", of, limit))
 	}
 	return nil
+}
+
+// unambiguous returns a target's conversation, unless its address could be
+// different people. For no target it returns nil, which stands for all.
+func unambiguous(v find.View, t *who.Target) (*who.Conversation, error) {
+	if t == nil {
+		return nil, nil
+	}
+	c := v.Conversation(*t)
+	if c.Choices != nil {
+		return nil, &AmbiguousError{slices.Clone(c.Choices)}
+	}
+	return c, nil
+}
+
+// existing is like unambiguous, but also refuses a conversation without a chat.
+func existing(v find.View, t *who.Target) (*who.Conversation, error) {
+	c, err := unambiguous(v, t)
+	if c != nil && len(c.Chats) == 0 {
+		return nil, ErrNoChat
+	}
+	return c, err
 }

@@ -11,6 +11,9 @@ import (
 
 	"github.com/sendproof/sendproof/confirm"
 	"github.com/sendproof/sendproof/internal/clock"
+	"github.com/sendproof/sendproof/reader/internal/find"
+	"github.com/sendproof/sendproof/reader/internal/store"
+	"github.com/sendproof/sendproof/reader/internal/who"
 )
 
 const defaultInterval = 250 * time.Millisecond
@@ -60,7 +63,7 @@ func (r *Reader) Watch(ctx context.Context, o WatchOptions) iter.Seq2[Event, err
 	first, invalid := o.parse()
 	if invalid == nil && o.After == "" {
 		// The caller may send before it begins to range. If this fails, the first look takes the end.
-		end, err := read(ctx, r.lookups, func(s *session) (progress, error) { return s.end(ctx) })
+		end, err := r.end(ctx)
 		first.at, first.started = end, err == nil
 	}
 	return func(yield func(Event, error) bool) {
@@ -69,7 +72,7 @@ func (r *Reader) Watch(ctx context.Context, o WatchOptions) iter.Seq2[Event, err
 			return
 		}
 		w := first
-		w.run(ctx, r.lookups, yield)
+		w.run(ctx, r, yield)
 	}
 }
 
@@ -92,20 +95,20 @@ func (o WatchOptions) parse() (w watcher, err error) {
 
 // A watcher is the state of one watch.
 type watcher struct {
-	target   *target // nil: every conversation
+	target   *who.Target // nil: every conversation
 	clock    confirm.Clock
 	interval time.Duration
 
 	started   bool // at has been set
 	at        progress
 	sightings sightings
-	drained   *memo // of a version of the history in which nothing is left to do
+	drained   store.Version // of the history, in which nothing is left to do
 }
 
-func (w *watcher) run(ctx context.Context, l *lane, yield func(Event, error) bool) {
+func (w *watcher) run(ctx context.Context, r *Reader, yield func(Event, error) bool) {
 	for {
 		now := w.clock.Now()
-		b, err := read(ctx, l, func(s *session) (batch, error) { return w.look(ctx, s, now) })
+		b, err := read(ctx, r, r.lookups, func(v find.View) (batch, error) { return w.look(v, now) })
 		if err != nil && (ctx.Err() != nil || !yield(Event{}, err) || errors.Is(err, fs.ErrClosed)) {
 			return
 		}
@@ -131,38 +134,31 @@ func (w *watcher) run(ctx context.Context, l *lane, yield func(Event, error) boo
 }
 
 // look reads the next batch. If it fails, the watcher is where it was.
-func (w *watcher) look(ctx context.Context, s *session, now time.Time) (b batch, err error) {
-	if s.memo == w.drained {
-		return b, nil
+func (w *watcher) look(v find.View, now time.Time) (batch, error) {
+	version := v.Version()
+	if version == w.drained {
+		return batch{}, nil
 	}
 	if !w.started {
-		w.at, err = s.end(ctx)
-		w.started = err == nil
-		return b, err
+		w.at = endOf(v)
+		w.started = !v.Failed()
+		return batch{}, nil
 	}
-	from, err := s.resume(ctx, w.at)
-	if err != nil {
-		return b, err
-	}
-	last, err := s.lastRowID(ctx)
-	if err != nil {
-		return b, err
-	}
+	from := w.at.resume(v)
 	if from != w.at {
 		w.sightings = nil
 	}
-	w.sightings = w.sightings.after(from.id).plus(last, now)
-	var c *conversation
-	if w.target != nil {
-		if c, err = s.unambiguous(ctx, *w.target); err != nil {
-			return b, err
-		}
+	w.sightings = w.sightings.after(from.id).plus(v.LastRowID(), now)
+	c, err := unambiguous(v, w.target)
+	if err != nil {
+		return batch{}, err
 	}
-	if b, err = s.batchAfter(ctx, c, from, w.sightings, now); err != nil {
-		return b, err
+	b := nextBatch(v, c, from, w.sightings, now)
+	if v.Failed() {
+		return batch{}, nil
 	}
 	if w.at = b.reached; !b.more && b.heldUntil.IsZero() {
-		w.drained = s.memo
+		w.drained = version
 	}
 	return b, nil
 }

@@ -53,6 +53,8 @@ func goTool(t *testing.T, args ...string) []byte {
 
 func within(path, parent string) bool { return path == parent || strings.HasPrefix(path, parent+"/") }
 
+func isInternal(pkg string) bool { return slices.Contains(strings.Split(pkg, "/"), "internal") }
+
 // A graph has each package's imports. Those of this module go by their folder.
 type graph map[string][]string
 
@@ -77,7 +79,7 @@ func load(t *testing.T) graph {
 // imports looks through internal packages, so that they are no way around a rule.
 func (g graph) imports(pkg string) (all []string) {
 	for _, path := range g[pkg] {
-		if within(path, "internal") {
+		if _, ours := g[path]; ours && isInternal(path) {
 			all = append(all, g.imports(path)...)
 		} else {
 			all = append(all, path)
@@ -89,7 +91,7 @@ func (g graph) imports(pkg string) (all []string) {
 func TestImports(t *testing.T) {
 	g := load(t)
 	for pkg := range g {
-		if _, ruled := rules[pkg]; !ruled && !within(pkg, "internal") && !within(pkg, "examples") {
+		if _, ruled := rules[pkg]; !ruled && !isInternal(pkg) && !within(pkg, "examples") {
 			t.Errorf("%s is public and has no rule", pkg)
 		}
 	}

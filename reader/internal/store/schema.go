@@ -1,9 +1,9 @@
-package reader
+package store
 
 import (
-	"context"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -39,50 +39,67 @@ type schema struct {
 	fitted     map[string]string // the results of fit
 }
 
-// loadSchema brings s.schema up to date.
-func (s *session) loadSchema(ctx context.Context) error {
-	version, err := value[int64](ctx, s, "PRAGMA schema_version")
-	if err != nil || s.schema.columns != nil && version == s.schema.version {
-		return err
+// generations names a column that each generation added, newest first.
+var generations = []struct{ macOS, column string }{
+	{"26", "message.ck_chat_id"},
+	{"15", "message.schedule_type"},
+	{"14", "message.fallback_hash"},
+	{"13", "message.date_edited"},
+	{"11", "message.thread_originator_guid"},
+	{"10.15", "message.reply_to_guid"},
+	{"10.13", "message.associated_message_type"},
+}
+
+// Generation returns the oldest macOS known to have the history's columns.
+func (tx *Tx) Generation() string {
+	for _, g := range generations {
+		if tx.has(g.column) {
+			return g.macOS
+		}
 	}
-	columns, err := column[string](ctx, s, `
+	return "10.11"
+}
+
+// RequireAttachments fails the read if the history cannot tell a row's files.
+func (tx *Tx) RequireAttachments() { tx.require(attachmentColumns) }
+
+// loadSchema brings tx.schema up to date.
+func (tx *Tx) loadSchema() {
+	version := value[int64](tx, "PRAGMA schema_version")
+	if tx.schema.columns != nil && version == tx.schema.version {
+		return
+	}
+	tx.schema = schema{version: version, columns: map[string]bool{}, fitted: map[string]string{}}
+	tables := map[string]bool{}
+	for _, name := range column[string](tx, `
 		SELECT t.name || '.' || lower(c.name) FROM sqlite_schema t, pragma_table_info(t.name) c
 		WHERE t.type = 'table' AND t.name IN ('message', 'chat', 'handle', 'attachment',
 			'chat_message_join', 'chat_handle_join', 'message_attachment_join',
-			'chat_lookup', 'chat_recoverable_message_join', 'sqlite_sequence')`)
-	if err != nil {
-		return err
+			'chat_lookup', 'chat_recoverable_message_join', 'sqlite_sequence')`) {
+		table, _, _ := strings.Cut(name, ".")
+		tx.schema.columns[name], tables[table] = true, true
 	}
-	if s.schema, err = newSchema(version, columns); err != nil {
-		return err
+	if !tx.Failed() && (!tables["message"] || !tables["chat"] && !tables["handle"]) {
+		tx.err = &Failure{NotMessages, errNoTables}
 	}
-	s.schema.handleRoot, err = value[int64](ctx, s, "SELECT rootpage FROM sqlite_schema WHERE name = 'handle'")
-	return err
+	tx.require(required)
+	tx.schema.handleRoot = value[int64](tx, "SELECT rootpage FROM sqlite_schema WHERE name = 'handle'")
 }
 
-func newSchema(version int64, columns []string) (schema, error) {
-	sc := schema{version: version, columns: map[string]bool{}, fitted: map[string]string{}}
-	tables := map[string]bool{}
+// has reports whether the history has all these columns.
+func (tx *Tx) has(columns ...string) bool {
+	return !tx.Failed() && !slices.ContainsFunc(columns, func(column string) bool { return !tx.schema.has(column) })
+}
+
+func (tx *Tx) require(columns []string) {
 	for _, column := range columns {
-		table, _, _ := strings.Cut(column, ".")
-		sc.columns[column], tables[table] = true, true
+		if !tx.Failed() && !tx.has(column) {
+			tx.err = &Failure{Unreadable, fmt.Errorf("it has no column %s", column)}
+		}
 	}
-	if !tables["message"] || !tables["chat"] && !tables["handle"] {
-		return schema{}, &failure{ErrNotMessages, errNoTables}
-	}
-	return sc, sc.require(required)
 }
 
 func (sc schema) has(column string) bool { return sc.columns[strings.ToLower(column)] }
-
-func (sc schema) require(columns []string) error {
-	for _, column := range columns {
-		if !sc.has(column) {
-			return &failure{ErrReadFailed, fmt.Errorf("it has no column %s", column)}
-		}
-	}
-	return nil
-}
 
 var inBraces = regexp.MustCompile(`\{[a-z_.]+\}`)
 

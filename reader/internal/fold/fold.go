@@ -1,40 +1,25 @@
-package reader
+// Package fold finds words in a text whatever their case, accents and quotes.
+package fold
 
 import (
 	"bytes"
-	"database/sql/driver"
-	"fmt"
-	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
-
-	"github.com/sendproof/sendproof/internal/typedstream"
 )
 
-const maxWordsBytes = 4096
+// Words are what to look for: folded words, with a space between them.
+type Words []byte
 
-// words is what a search looks for: folded words, with a space between them.
-type words []byte
-
-func parseWords(typed string) (words, error) {
-	switch {
-	case len(typed) > maxWordsBytes:
-		return nil, badArgument(fmt.Sprintf("the words are over %d bytes: search for a few of them", maxWordsBytes))
-	case !utf8.ValidString(typed) || strings.ContainsRune(typed, 0):
-		return nil, badArgument("the words are not text: give them in UTF-8, without a NUL")
-	}
-	w := bytes.Join(bytes.Fields(appendFolded(nil, []byte(typed))), []byte(" "))
-	if len(w) == 0 && strings.TrimSpace(typed) != "" {
-		return nil, badArgument("the words are only accents or invisible marks: add a letter, or search without words")
-	}
-	return w, nil
+// WordsOf returns the words of a text. Accents and invisible marks alone make none.
+func WordsOf(text string) Words {
+	return bytes.Join(bytes.Fields(appendFolded(nil, []byte(text))), []byte(" "))
 }
 
-// areIn reports whether each word occurs in one of the texts, also as a part of
+// AreIn reports whether each word occurs in one of the texts, also as a part of
 // a longer word.
-func (w words) areIn(texts ...[]byte) bool {
+func (w Words) AreIn(texts ...[]byte) bool {
 	folded := make([]byte, 0, 512) // on the stack, and enough for most messages
 	for _, text := range texts {
 		folded = append(appendFolded(folded, text), ' ')
@@ -45,24 +30,6 @@ func (w words) areIn(texts ...[]byte) bool {
 		}
 	}
 	return true
-}
-
-// hasWords is the SQL function has_words(words, body, subject), for a body as
-// the expression body gives it. A damaged body has no words.
-func hasWords(args []driver.Value) int64 {
-	w, _ := args[0].([]byte)
-	subject, _ := args[2].([]byte)
-	var text []byte
-	switch body := args[1].(type) {
-	case string:
-		text = []byte(body)
-	case []byte:
-		text, _ = typedstream.Text(body)
-	}
-	if words(w).areIn(text, subject) {
-		return 1
-	}
-	return 0
 }
 
 // appendFolded appends text without its case, its accents and the curl of its

@@ -1,0 +1,74 @@
+package find
+
+import (
+	"github.com/sendproof/sendproof/handle"
+	"github.com/sendproof/sendproof/internal/chatdb"
+	"github.com/sendproof/sendproof/reader/internal/store"
+	"github.com/sendproof/sendproof/reader/internal/who"
+)
+
+// Conversation returns the conversation of a target. The caller must not change it.
+func (v View) Conversation(t who.Target) *who.Conversation {
+	c := v.memo().conversations[t]
+	switch {
+	case c != nil:
+		return c
+	case t.Group != "":
+		c = who.Of(v.GroupChats(t.Group)...)
+	case t.Chat != "":
+		c = v.conversationAround(t.Chat)
+	default:
+		c = who.Person(t, v.memberships(t.To))
+	}
+	v.memo().conversations[t] = c
+	return c
+}
+
+// conversationAround returns the conversation that the chat with a GUID is part of.
+func (v View) conversationAround(guid string) *who.Conversation {
+	chat, ok := v.Chat(guid)
+	switch {
+	case !ok:
+		return who.Of(v.GroupChats(guid)...)
+	case !chat.Direct:
+		return who.Of(v.GroupChats(chat.GUID)...)
+	}
+	c := v.Conversation(who.Target{To: who.Stored(v.Participants(chat)[0]), Stored: true, Account: handle.AccountCode(chat.Login)})
+	if !c.Has(chat.ID) { // it has no address, or those of two people
+		return who.Of(chat)
+	}
+	return c
+}
+
+// An addressIndex finds the handles and direct chats that might match an address,
+// which SQL cannot do. It holds only row ids, so that all else is read fresh.
+type addressIndex struct {
+	stamp          store.Stamp
+	handles, chats map[string][]int64 // by [who.Address.Key]
+}
+
+// memberships returns those of the stored addresses that might match one.
+func (v View) memberships(to who.Address) []chatdb.Membership {
+	if v.Failed() {
+		return nil
+	}
+	ix := &v.lane.addresses
+	if !v.memo().addressesFresh && !v.Holds(ix.stamp) {
+		handles, chats, stamp := v.Addresses()
+		if v.Failed() {
+			return nil
+		}
+		*ix = addressIndex{stamp, byKey(handles), byKey(chats)}
+	}
+	v.memo().addressesFresh = true
+	return v.Memberships(ix.handles[to.Key()], ix.chats[to.Key()])
+}
+
+func byKey(addresses []store.Address) map[string][]int64 {
+	ids := map[string][]int64{}
+	for _, a := range addresses {
+		key := who.Stored(a.Value).Key()
+		ids[key] = append(ids[key], a.ID)
+	}
+	return ids
+}

@@ -49,7 +49,7 @@ func (o *Outbox) admit(ctx context.Context, r Request, p proposal) (a admission,
 }
 
 func (o *Outbox) admitIn(ctx context.Context, tx *sql.Tx, r Request, command receipt.Command, p proposal) (admission, error) {
-	t := tables{tx, o.unmigrated}
+	t := tables{tx}
 
 	// This takes the write lock, so it comes first.
 	first, err := o.store.Insert(ctx, tx, command, receipt.Pointer{Epoch: schema.Component})
@@ -86,7 +86,7 @@ func runEffect(ctx context.Context, tx *sql.Tx, effect func(*sql.Tx) error, e re
 	if err := effect(tx); err != nil {
 		return foreignError{"the effect failed, so this call sent nothing", err}
 	}
-	if survived, err := (tables{conn: tx}).ask(ctx, selectHasEntry, e.seq); survived || err != nil {
+	if survived, err := (tables{tx}).ask(ctx, selectHasEntry, e.seq); survived || err != nil {
 		return err
 	}
 	return errEffectDeleted

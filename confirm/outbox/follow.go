@@ -32,10 +32,6 @@ const followRound = 2 * time.Second
 // error with a zero Entry, and goes on. The end of ctx is no error.
 func (o *Outbox) Follow(ctx context.Context, afterChange int64) iter.Seq2[Entry, error] {
 	return func(yield func(Entry, error) bool) {
-		if o.unmigrated {
-			yield(Entry{}, explain(errOlder))
-			return
-		}
 		f := follower{box: o, sweeper: sweeper{box: o, searched: seqSet{}}, after: afterChange}
 		for {
 			for entry, err := range f.round(ctx) {

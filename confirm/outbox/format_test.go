@@ -3,6 +3,7 @@ package outbox_test
 import (
 	"flag"
 	"os"
+	"strings"
 	"testing"
 	"time"
 
@@ -105,16 +106,13 @@ func TestMigrationPassesDamage(t *testing.T) {
 	}
 }
 
-func TestFormat1AnswersWithoutBeingMigrated(t *testing.T) {
+func TestAReadOnlyStoreInAnOlderFormatIsRefused(t *testing.T) {
 	h := sampleHost(t, "format-1.db")
+	_, err := outbox.New(t.Context(), h.hostStore("mode=ro"), h.Checker, h.Send, outbox.Options{})
+	if kindOf(err) != "read-only" || !strings.Contains(err.Error(), "open it once for writing") {
+		t.Errorf("got %v", err)
+	}
+	h.start(outbox.Options{})
 	h.use(h.hostStore("mode=ro"), outbox.Options{})
-	h.expectPending("crashed unconfirmed check_stopped")
 	h.do(request("delivered", sampleGroup), "delivered replayed")
-	h.recheck("crashed", "delivered error:read-only")
-	h.expect(outbox.Entry{}, h.box.CheckRepeat(t.Context(), sampleGroup), "repeats delivered delivered")
-	h.expect(outbox.Entry{}, h.box.CheckRepeat(t.Context(), sampleRefused), "")
-	h.do(request("refused", sampleRefused), "error:read-only")
-	h.expectList(outbox.Filter{}, "error:read-only")
-	h.expectFollow(0, time.Minute, "error:read-only")
-	h.expectCalls(0)
 }

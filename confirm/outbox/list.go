@@ -29,9 +29,6 @@ func (o *Outbox) List(ctx context.Context, f Filter) iter.Seq2[Entry, error] {
 func (o *Outbox) selected(ctx context.Context, f Filter) iter.Seq2[slot, error] {
 	return func(yield func(slot, error) bool) {
 		sel, err := f.parse()
-		if err == nil && o.unmigrated {
-			err = errOlder
-		}
 		for below := int64(noSeq); err == nil; {
 			var page []slot
 			query, args := selectPage(sel, below)

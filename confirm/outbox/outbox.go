@@ -34,8 +34,6 @@ type Outbox struct {
 	checker *confirm.Checker
 	send    confirm.SendFunc
 	guard   time.Duration
-
-	unmigrated bool // the store is read-only, and in format 1
 }
 
 // Options adjust an Outbox. The zero value is the default.
@@ -47,7 +45,8 @@ type Options struct {
 }
 
 // New returns an Outbox that sends with send, checks with c and keeps its
-// entries in the database of s, where it creates or migrates its tables.
+// entries in the database of s, where it creates or migrates its tables. If the
+// store is read-only and they need either, the error is [receipt.ErrReadOnly].
 //
 // An entry must reach the disk before its message goes out, so every
 // connection needs PRAGMA synchronous at FULL or above, as [receipt.Open] sets it.

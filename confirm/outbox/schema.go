@@ -20,7 +20,7 @@ var (
 		"that went out: add _pragma=synchronous(FULL)&_pragma=fullfsync(1) to the data source name, " +
 		"or with mattn's driver _synchronous=FULL, and PRAGMA fullfsync = 1 in its ConnectHook")
 	errNewer    = fmt.Errorf("%w: its outbox has a newer format: update this program", receipt.ErrReadOnly)
-	errOlder    = fmt.Errorf("%w: its outbox has an older format: open the store for writing once", receipt.ErrReadOnly)
+	errOlder    = fmt.Errorf("%w: its outbox has an older format: open it once for writing, which upgrades it", receipt.ErrReadOnly)
 	errReadOnly = fmt.Errorf("%w: update this program, or open the store for writing", receipt.ErrReadOnly)
 )
 
@@ -35,9 +35,8 @@ func (o *Outbox) install(ctx context.Context) error {
 		return err
 	case !o.store.ReadOnly():
 		return o.db.Write(ctx, func() error { return schema.Migrate(ctx, o.db.DB) })
-	case format == 1:
-		o.unmigrated = true
-		return nil
+	case format > 0:
+		return errOlder
 	}
 	return errReadOnly
 }

@@ -70,18 +70,6 @@ CREATE INDEX sendproof_outbox_pieces_by_key  ON sendproof_outbox_pieces (key, en
 CREATE INDEX sendproof_outbox_pieces_by_time ON sendproof_outbox_pieces (key, started, half)`
 )
 
-// format1AsFormat2 goes before each query on a read-only store that cannot be
-// migrated. It serves all but List and Follow.
-const format1AsFormat2 = `
-WITH sendproof_outbox AS NOT MATERIALIZED (
-	SELECT *, seq AS change, 0 AS started, iif(settled IS NULL, 'unconfirmed', '') AS status, NULL AS forgotten
-	FROM main.sendproof_outbox
-), sendproof_outbox_pieces AS NOT MATERIALIZED (
-	SELECT *, NULL AS half,
-		(SELECT 1000000000 * strftime('%s', json_extract(ticket, '$.started')) FROM main.sendproof_outbox WHERE seq = entry) AS started
-	FROM main.sendproof_outbox_pieces
-) `
-
 // Queries for records.
 const (
 	chatOfReceipt = `(SELECT CAST(r.chat AS TEXT) FROM sendproof_receipts r WHERE r.id = e.id AND r.caller = e.caller)`

@@ -17,13 +17,12 @@ type tables struct {
 		sqlite.Querier
 		ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error)
 	}
-	unmigrated bool // the store is read-only, and in format 1
 }
 
 // read runs f outside any transaction, when its turn has come.
 func read[T any](ctx context.Context, o *Outbox, f func(tables) (T, error)) (v T, err error) {
 	err = o.db.Read(ctx, func() error {
-		v, err = f(tables{o.db, o.unmigrated})
+		v, err = f(tables{o.db})
 		return err
 	})
 	return v, err
@@ -47,7 +46,7 @@ func (o *Outbox) write(ctx context.Context, f func(context.Context, tables) erro
 			return err
 		}
 		defer tx.Rollback()
-		if err := f(ctx, tables{tx, o.unmigrated}); err != nil {
+		if err := f(ctx, tables{tx}); err != nil {
 			return err
 		}
 		return tx.Commit()
@@ -71,23 +70,16 @@ func (t tables) ask(ctx context.Context, query string, args ...any) (yes bool, e
 	return yes, err
 }
 
-func (t tables) queryRecords(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
-	if t.unmigrated {
-		query = format1AsFormat2 + query
-	}
-	return t.conn.QueryContext(ctx, query, args...)
-}
-
 // page returns all that a query for records selects.
 func (t tables) page(ctx context.Context, query string, args ...any) ([]slot, error) {
-	rows, err := t.queryRecords(ctx, query, args...)
+	rows, err := t.conn.QueryContext(ctx, query, args...)
 	return sqlite.Collect(rows, err, scanSlot)
 }
 
 // findRecord returns the first record that a query selects and wanted accepts.
 // If there is none, the error is errNoRecord.
 func (t tables) findRecord(ctx context.Context, wanted func(record) bool, query string, args ...any) (record, error) {
-	rows, err := t.queryRecords(ctx, query, args...)
+	rows, err := t.conn.QueryContext(ctx, query, args...)
 	if err != nil {
 		return record{}, err
 	}

@@ -242,7 +242,7 @@ func (h *host) testFormat1() {
 	data, err := os.ReadFile("../../../../confirm/outbox/testdata/format-1.db")
 	h.Must(err)
 	h.Must(os.WriteFile(h.path, data, 0o600))
-	for _, mode := range []string{"mode=ro", "mode=rw"} {
+	for _, mode := range []string{"mode=rw", "mode=ro"} {
 		h.use(h.openAsAdvised(mode), receipt.Options{})
 		if pending, err := h.box.Pending(h.T.Context()); len(pending) != 1 || err != nil {
 			h.T.Errorf("with %s, pending: %v, %v", mode, pending, err)

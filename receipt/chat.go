@@ -32,12 +32,12 @@ func (s *Store) DeleteChat(ctx context.Context, chat string) error {
 	return nil
 }
 
-// scrub spares a store without an outbox the cost: receipts hold no address.
+// scrub spares a file that has only receipts the cost: they hold no address.
 func (s *Store) scrub(ctx context.Context) error {
 	if !s.db.Own {
 		return nil
 	}
-	if has, err := sqlite.HasTable(ctx, s.db, "sendproof_outbox"); !has {
+	if shared, err := schema.SharesDatabase(ctx, s.db); !shared {
 		return err
 	}
 	return s.db.Scrub(ctx)

@@ -133,3 +133,9 @@ func (s *Store) write(ctx context.Context, tx *sql.Tx, c Command, a Answer) (Rec
 	}
 	return r, nil
 }
+
+// replaceHash is for erasing: a guess at a request can be tested against its hash.
+func replaceHash(ctx context.Context, tx *sql.Tx, id, method string, hash [32]byte) error {
+	_, err := tx.ExecContext(ctx, "UPDATE sendproof_receipts SET hash = ? WHERE id = ? AND method = ?", hash[:], id, method)
+	return err
+}

@@ -9,13 +9,14 @@ import (
 	"regexp"
 	"sync/atomic"
 
+	"github.com/sendproof/sendproof/internal/receiptlink"
 	"github.com/sendproof/sendproof/internal/sqlite"
 )
 
 // A Store keeps receipts in a SQLite database. It is safe for concurrent use,
 // and several processes may use one database.
 type Store struct {
-	holder   // of db, for the outbox
+	holder   // for the outbox
 	db       *sqlite.Database
 	options  Options
 	readOnly error // why, if it was so at opening
@@ -23,7 +24,7 @@ type Store struct {
 	closed   atomic.Bool
 }
 
-type holder = sqlite.Holder
+type holder = receiptlink.Holder
 
 // Options describe the host's database to [New].
 type Options struct {
@@ -135,7 +136,7 @@ func New(ctx context.Context, db *sql.DB, o Options) (*Store, error) {
 	if s.db, err = sqlite.Attach(ctx, db); err != nil {
 		return nil, explain(ctx, err)
 	}
-	s.holder = sqlite.Hold(s.db)
+	s.holder = receiptlink.Hold(receiptlink.Link{Database: s.db, ReplaceHash: replaceHash})
 	if err := s.prepare(ctx); err != nil {
 		return nil, errors.Join(err, s.Close())
 	}

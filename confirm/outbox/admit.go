@@ -56,7 +56,10 @@ func (o *Outbox) admitIn(ctx context.Context, tx *sql.Tx, r Request, command rec
 	knownID := errors.Is(err, receipt.ErrDuplicate) || r.retriesForgotten(first)
 	var previous record
 	if knownID {
-		if previous, err = t.byID(ctx, r.ID); err == nil && !previous.allowsAttempt() {
+		switch previous, err = t.byID(ctx, r.ID); {
+		case errors.Is(err, errNoRecord):
+			err = errLostEntry
+		case err == nil && !previous.allowsAttempt():
 			return admission{retry, previous}, nil
 		}
 	}
@@ -75,7 +78,7 @@ func (o *Outbox) admitIn(ctx context.Context, tx *sql.Tx, r Request, command rec
 			return admission{}, err
 		}
 	}
-	e, err := t.insert(ctx, record{chat: r.Chat, id: r.ID}.withTicket(p.ticket.AsStopped()))
+	e, err := t.insert(ctx, record{chat: r.Chat, id: r.ID}.withTicket(p.ticket.AsStopped()), first.Command.Caller)
 	if err == nil && !knownID && r.Effect != nil {
 		err = runEffect(ctx, tx, r.Effect, e)
 	}

@@ -13,8 +13,10 @@ import (
 var errStale = errors.New("the entry has changed")
 
 var (
-	errNoRecord  = fmt.Errorf("the chat has no entry with that ID: %w", receipt.ErrAbsent)
-	errNoChanges = fmt.Errorf("%w: sendproof_outbox_changes has lost its row: repair it from a backup", receipt.ErrUnreadable)
+	errNoRecord    = fmt.Errorf("the chat has no entry with that ID: %w", receipt.ErrAbsent)
+	errLostEntry   = damaged(errors.New("only its receipt is left"))
+	errLostReceipt = damaged(errors.New("it has lost its receipt"))
+	errNoChanges   = fmt.Errorf("%w: sendproof_outbox_changes has lost its row: repair it from a backup", receipt.ErrUnreadable)
 )
 
 func damaged(why error) error {

@@ -3,11 +3,13 @@ package outbox
 import (
 	"cmp"
 	"context"
+	"database/sql"
 	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/sendproof/sendproof/confirm"
+	"github.com/sendproof/sendproof/internal/receiptlink"
 	"github.com/sendproof/sendproof/internal/sqlite"
 	"github.com/sendproof/sendproof/internal/ticket"
 )
@@ -100,7 +102,8 @@ func (o *Outbox) erase(ctx context.Context, seqs []int64, rows map[int64][]ticke
 	if err := ctx.Err(); err != nil {
 		return 0, err
 	}
-	err = o.write(context.WithoutCancel(ctx), func(ctx context.Context, t tables) error {
+	err = o.write(context.WithoutCancel(ctx), func(ctx context.Context, tx *sql.Tx) error {
+		t := tables{tx}
 		if err := o.checkWritable(ctx, t); err != nil {
 			return err
 		}
@@ -111,7 +114,7 @@ func (o *Outbox) erase(ctx context.Context, seqs []int64, rows map[int64][]ticke
 				continue
 			}
 			if err == nil {
-				err = t.forget(ctx, e, rows[seq])
+				err = cmp.Or(t.forget(ctx, e, rows[seq]), receiptlink.To(o.store).ReplaceHash(ctx, tx, e.id, method, forgottenHash))
 			}
 			if err != nil {
 				return err
@@ -139,10 +142,7 @@ func (t tables) forget(ctx context.Context, e record, kept []ticket.Row) error {
 	if err := t.exec(ctx, forgetEntry, string(lastResult), e.seq); err != nil {
 		return err
 	}
-	if err := t.exec(ctx, deletePieces, e.seq); err != nil {
-		return err
-	}
-	return t.exec(ctx, forgetHash, forgottenHash[:], e.id, method)
+	return t.exec(ctx, deletePieces, e.seq)
 }
 
 // scrub leaves a host's own database alone: only the host knows what it can bear.

@@ -22,6 +22,7 @@ import (
 
 	"github.com/sendproof/sendproof/confirm"
 	"github.com/sendproof/sendproof/internal/clock"
+	"github.com/sendproof/sendproof/internal/receiptlink"
 	"github.com/sendproof/sendproof/internal/sqlite"
 	"github.com/sendproof/sendproof/receipt"
 )
@@ -64,7 +65,7 @@ func New(ctx context.Context, s *receipt.Store, c *confirm.Checker, send confirm
 	case send == nil:
 		return nil, errors.New("outbox: there is no sender: pass a SendFunc")
 	}
-	box := &Outbox{store: s, db: sqlite.HeldBy(s), checker: c, send: send, guard: cmp.Or(o.Guard, defaultGuard)}
+	box := &Outbox{store: s, db: receiptlink.To(s).Database, checker: c, send: send, guard: cmp.Or(o.Guard, defaultGuard)}
 	if err := box.install(ctx); err != nil {
 		return nil, explain(err)
 	}

@@ -13,7 +13,7 @@ import (
 // error comes with the Entry.
 func (o *Outbox) Recheck(ctx context.Context, chat, id string) (Entry, error) {
 	for {
-		e, err := read(ctx, o, func(t tables) (record, error) { return t.byID(ctx, id) })
+		e, err := o.recordOf(ctx, id)
 		if err == nil && e.chat != chat {
 			err = errNoRecord
 		}

@@ -119,7 +119,7 @@ func scanSlot(rows *sql.Rows) (slot, error) {
 	}
 	switch {
 	case err != nil: // which would quote the value
-		err = errors.New("it has a value of the wrong type, or no receipt")
+		err = errors.New("it has a value of the wrong type")
 	case lastResult.Valid:
 		e, err = e.decodeForgotten(lastResult.V, time.Unix(0, started).UTC())
 	default:

@@ -2,6 +2,7 @@ package outbox
 
 import (
 	"context"
+	"database/sql"
 	"errors"
 
 	"github.com/sendproof/sendproof/internal/ticket"
@@ -59,7 +60,8 @@ func (o *Outbox) saveIfUnchanged(ctx context.Context, e record, found *ticket.Co
 		return unsaved, err
 	}
 	var current record
-	err = o.write(ctx, func(ctx context.Context, t tables) (err error) {
+	err = o.write(ctx, func(ctx context.Context, tx *sql.Tx) (err error) {
+		t := tables{tx}
 		current, err = t.bySeq(ctx, e.seq)
 		gone := errors.Is(err, errStale)
 		if err != nil && !gone {

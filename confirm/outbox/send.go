@@ -9,7 +9,6 @@ import (
 
 	"github.com/sendproof/sendproof/confirm"
 	"github.com/sendproof/sendproof/internal/ticket"
-	"github.com/sendproof/sendproof/receipt"
 )
 
 // Send sends a message and checks it, unless its ID has an entry. Then it
@@ -69,19 +68,6 @@ func (o *Outbox) giveUp(ctx context.Context, r Request, why ticket.Unsent, cause
 	default:
 		return replayed(e), nil
 	}
-}
-
-// lookUp returns the record that a request retries, and takes no lock.
-func (o *Outbox) lookUp(ctx context.Context, r Request) (record, error) {
-	hash := invalidHash // an invalid message is in no entry, and may be too large to hash
-	if _, err := confirm.NewTicket(r.Message, 0, o.clock().Now()); err == nil {
-		hash = r.hash()
-	}
-	first, err := o.store.Lookup(ctx, r.command(hash))
-	if err != nil && !errors.Is(err, receipt.ErrAbsent) && !r.retriesForgotten(first) {
-		return record{}, err
-	}
-	return read(ctx, o, func(t tables) (record, error) { return t.byID(ctx, r.ID) })
 }
 
 // attempt calls the sender for an entry that has just been committed.

@@ -51,7 +51,7 @@ ALTER TABLE sendproof_outbox_pieces ADD started INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE sendproof_outbox_pieces ADD half    INTEGER NOT NULL DEFAULT 0;
 DROP INDEX IF EXISTS sendproof_outbox_pending;
 DROP INDEX IF EXISTS sendproof_outbox_pieces_by_key;
-UPDATE sendproof_outbox AS e SET change = seq, chat = ` + chatOfReceipt + `;
+UPDATE sendproof_outbox AS e SET change = seq, chat = (SELECT CAST(r.chat AS TEXT) FROM sendproof_receipts r WHERE r.id = e.id AND r.caller = e.caller);
 CREATE TABLE sendproof_outbox_changes (last INTEGER NOT NULL);
 INSERT INTO sendproof_outbox_changes (rowid, last) SELECT 1, ifnull(max(seq), 0) FROM sendproof_outbox`
 
@@ -72,8 +72,7 @@ CREATE INDEX sendproof_outbox_pieces_by_time ON sendproof_outbox_pieces (key, st
 
 // Queries for records.
 const (
-	chatOfReceipt = `(SELECT CAST(r.chat AS TEXT) FROM sendproof_receipts r WHERE r.id = e.id AND r.caller = e.caller)`
-	recordColumns = `e.seq, e.change, ` + chatOfReceipt + `, e.id, e.revision, e.settled, e.started, e.ticket, e.forgotten`
+	recordColumns = `e.seq, e.change, e.chat, e.id, e.revision, e.settled, e.started, e.ticket, e.forgotten`
 	selectRecords = `SELECT ` + recordColumns + ` FROM sendproof_outbox e `
 	selectByPiece = `SELECT ` + recordColumns + ` FROM sendproof_outbox_pieces p CROSS JOIN sendproof_outbox e ON e.seq = p.entry `
 
@@ -132,7 +131,6 @@ func jsonArray[T ~string | int64](values []T) string {
 // Other queries.
 const (
 	selectSynchronous = `PRAGMA synchronous`
-	selectHasReceipt  = `SELECT count(*) > 0 FROM sendproof_receipts WHERE id = ? AND method = ?`
 	selectHasEntry    = `SELECT count(*) > 0 FROM sendproof_outbox WHERE seq = ?`
 	selectHasOwner    = `SELECT count(*) > 0 FROM sendproof_outbox_rows WHERE name = ? AND entry != ?`
 	selectOpenSince   = `SELECT seq FROM sendproof_outbox WHERE NOT final AND started > ? ORDER BY started`
@@ -146,7 +144,7 @@ const (
 	takeChange  = `UPDATE sendproof_outbox_changes SET last = last + 1 RETURNING last`
 	insertEntry = `
 		INSERT INTO sendproof_outbox (id, caller, chat, revision, ticket, change, recipient, started)
-		SELECT id, caller, CAST(chat AS TEXT), 0, ?, ?, ?, ? FROM sendproof_receipts WHERE id = ? AND method = ? RETURNING seq`
+		VALUES (?, ?, ?, 0, ?, ?, ?, ?) RETURNING seq`
 	insertPiece = `INSERT INTO sendproof_outbox_pieces (entry, key, started, half) VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING`
 	insertRow   = `INSERT INTO sendproof_outbox_rows (entry, name) VALUES (?, ?) ON CONFLICT DO NOTHING`
 	updateEntry = `UPDATE sendproof_outbox SET revision = ?, settled = ?, ticket = ?, change = ?, status = ?, final = ? WHERE seq = ?`
@@ -156,5 +154,4 @@ const (
 	deleteRows   = `DELETE FROM sendproof_outbox_rows WHERE entry = ?`
 
 	forgetEntry = `UPDATE sendproof_outbox SET revision = revision + 1, ticket = '', recipient = NULL, final = 1, forgotten = ? WHERE seq = ?`
-	forgetHash  = `UPDATE sendproof_receipts SET hash = ? WHERE id = ? AND method = ?`
 )

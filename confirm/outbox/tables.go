@@ -34,7 +34,7 @@ func (o *Outbox) readPage(ctx context.Context, query string, args ...any) ([]slo
 
 // write runs f in a transaction, when its turn has come, and commits unless f
 // fails. It does not lock a read-only store, in which f can still read.
-func (o *Outbox) write(ctx context.Context, f func(context.Context, tables) error) error {
+func (o *Outbox) write(ctx context.Context, f func(context.Context, *sql.Tx) error) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
@@ -46,7 +46,7 @@ func (o *Outbox) write(ctx context.Context, f func(context.Context, tables) erro
 			return err
 		}
 		defer tx.Rollback()
-		if err := f(ctx, tables{tx}); err != nil {
+		if err := f(ctx, tx); err != nil {
 			return err
 		}
 		return tx.Commit()
@@ -110,19 +110,9 @@ func (t tables) bySeq(ctx context.Context, seq int64) (record, error) {
 	return e, err
 }
 
-// byID returns the record of an ID, or errNoRecord if the ID has never been sent.
+// byID returns the record of an ID, or errNoRecord.
 func (t tables) byID(ctx context.Context, id string) (record, error) {
-	// The receipt is looked for first, since it is committed with the entry:
-	// the other order could miss the entry and then find the receipt.
-	hasReceipt, err := t.ask(ctx, selectHasReceipt, id, method)
-	if err != nil {
-		return record{}, err
-	}
-	e, err := t.findRecord(ctx, anyRecord, selectByID, id)
-	if errors.Is(err, errNoRecord) && hasReceipt {
-		err = damaged(errors.New("only its receipt is left"))
-	}
-	return e, err
+	return t.findRecord(ctx, anyRecord, selectByID, id)
 }
 
 func (t tables) nextChange(ctx context.Context) (change int64, err error) {
@@ -134,8 +124,8 @@ func (t tables) nextChange(ctx context.Context) (change int64, err error) {
 }
 
 // insert adds the record of an attempt that is about to be made, and returns it
-// with its seq and change.
-func (t tables) insert(ctx context.Context, e record) (record, error) {
+// with its seq and change. The caller is that of its receipt.
+func (t tables) insert(ctx context.Context, e record, caller string) (record, error) {
 	encoded, err := e.ticket.Encode()
 	if err != nil {
 		return record{}, err
@@ -144,9 +134,9 @@ func (t tables) insert(ctx context.Context, e record) (record, error) {
 		return record{}, err
 	}
 	to, started := e.recipient(), nanos(e.ticket.Started)
-	err = t.conn.QueryRowContext(ctx, insertEntry, string(encoded), e.change, to.key(), started, e.id, method).Scan(&e.seq)
+	err = t.conn.QueryRowContext(ctx, insertEntry, e.id, caller, e.chat, string(encoded), e.change, to.key(), started).Scan(&e.seq)
 	if sqlite.ClassOf(err) == sqlite.Constraint {
-		return record{}, damaged(errors.New("it has lost its receipt"))
+		return record{}, errLostReceipt
 	}
 	for _, p := range e.ticket.Pieces {
 		if err == nil {

@@ -70,15 +70,3 @@ func (d *Database) CheckLog(ctx context.Context, tx *sql.Tx) error {
 	}
 	return ErrMoved
 }
-
-// A Holder lets one package's type hand its Database to another package of this
-// module, and to nobody else. The type embeds it under an unexported alias.
-type Holder struct{ d *Database }
-
-// Hold returns a Holder of d.
-func Hold(d *Database) Holder { return Holder{d} }
-
-func (h Holder) database() *Database { return h.d }
-
-// HeldBy returns the Database of a value that embeds a [Holder].
-func HeldBy(v interface{ database() *Database }) *Database { return v.database() }

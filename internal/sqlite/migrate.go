@@ -57,6 +57,12 @@ func (s Schema) Format(ctx context.Context, q Querier) (int, error) {
 	}
 }
 
+// SharesDatabase reports whether another component has tables in the database.
+func (s Schema) SharesDatabase(ctx context.Context, q Querier) (shares bool, err error) {
+	err = q.QueryRowContext(ctx, "SELECT count(*) > 0 FROM sendproof_formats WHERE component != ?", s.Component).Scan(&shares)
+	return shares, err
+}
+
 // Migrate runs the steps that db lacks, all in one transaction. So a process
 // that is killed leaves the old format whole, and of two processes that migrate
 // at once, the second finds nothing to do. Tables that are up to date, or newer,

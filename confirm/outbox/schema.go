@@ -2,18 +2,12 @@ package outbox
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
 
 	"github.com/sendproof/sendproof/internal/sqlite"
 	"github.com/sendproof/sendproof/receipt"
 )
-
-var schema = sqlite.Schema{Component: "outbox", Steps: []sqlite.Step{
-	sqlite.SQL(createFormat1),
-	migrateToFormat2,
-}}
 
 var (
 	errNotDurable = errors.New("the connection's synchronous is below FULL, so a power cut could lose the entry of a message " +
@@ -64,47 +58,5 @@ func (o *Outbox) checkWritable(ctx context.Context, t tables) error {
 		return errReadOnly
 	}
 	_, err := checkFormat(ctx, t.conn)
-	return err
-}
-
-// migrateToFormat2 passes over a damaged entry, which must not lock the others
-// out. That entry is then pending, and so is reported.
-func migrateToFormat2(ctx context.Context, tx *sql.Tx) error {
-	if _, err := tx.ExecContext(ctx, beginFormat2); err != nil {
-		return err
-	}
-	fill, err := tx.PrepareContext(ctx, fillEntry)
-	if err != nil {
-		return err
-	}
-	defer fill.Close()
-	t := tables{conn: tx}
-	for after := int64(0); ; {
-		page, err := t.page(ctx, selectAfter, after, pageSize)
-		if err != nil {
-			return err
-		}
-		if len(page) == 0 {
-			return t.exec(ctx, endFormat2)
-		}
-		for _, s := range page {
-			if after = s.seq; s.damage != nil {
-				continue
-			}
-			if err := t.fillFormat2(ctx, fill, s.record); err != nil {
-				return err
-			}
-		}
-	}
-}
-
-func (t tables) fillFormat2(ctx context.Context, fill *sql.Stmt, e record) error {
-	to := e.recipient()
-	_, err := fill.ExecContext(ctx, to.key(), nanos(e.ticket.Started), string(e.result.Status), e.final(), e.seq)
-	for _, p := range e.ticket.Pieces {
-		if p.IsHalf() && err == nil {
-			err = t.exec(ctx, fillHalf, e.seq, to.pieceKey(p))
-		}
-	}
 	return err
 }

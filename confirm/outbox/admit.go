@@ -6,6 +6,7 @@ import (
 	"database/sql"
 	"errors"
 
+	"github.com/sendproof/sendproof/internal/ticket"
 	"github.com/sendproof/sendproof/receipt"
 )
 
@@ -13,30 +14,31 @@ import (
 type admission struct {
 	kind admissionKind
 	record
+	alike []record // of a fresh one: the recent records that are like it
 }
 
 type admissionKind int
 
 const (
-	fresh     admissionKind = iota // its message may be sent; once admitted, the record is its own
-	retry                          // its ID has this record already
-	repeat                         // it repeats this record, which has another ID
-	undecided                      // that depends on what a recheck of this record finds
+	fresh  admissionKind = iota // its message may be sent; once admitted, the record is its own
+	retry                       // its ID has this record already
+	repeat                      // it repeats this record, which has another ID
+
 )
 
 var errEffectDeleted = errors.New("the effect deleted the entry or ended the transaction, so this call sent nothing: " +
 	"update the chat in place, since INSERT OR REPLACE deletes its entries")
 
-// admit decides, in one transaction, whether a request's message is sent.
-func (o *Outbox) admit(ctx context.Context, r Request, p proposal) (a admission, err error) {
-	command := r.command(r.hash())
+// admit decides, in one transaction, whether a proposal is sent with the ticket begun.
+func (o *Outbox) admit(ctx context.Context, p *proposal, begun *ticket.Contents) (a admission, err error) {
+	command := p.command(p.hash())
 	err = o.db.Write(ctx, func() error {
 		tx, err := o.db.BeginTx(ctx, nil)
 		if err != nil {
 			return err
 		}
 		defer tx.Rollback()
-		if a, err = o.admitIn(ctx, tx, r, command, p); err != nil || a.kind != fresh {
+		if a, err = o.admitIn(ctx, tx, command, p, begun); err != nil || a.kind != fresh {
 			return err
 		}
 		// An entry in a file that has gone would stop no retry after a restart.
@@ -48,26 +50,27 @@ func (o *Outbox) admit(ctx context.Context, r Request, p proposal) (a admission,
 	return a, explain(err)
 }
 
-func (o *Outbox) admitIn(ctx context.Context, tx *sql.Tx, r Request, command receipt.Command, p proposal) (admission, error) {
+func (o *Outbox) admitIn(ctx context.Context, tx *sql.Tx, command receipt.Command, p *proposal, begun *ticket.Contents) (admission, error) {
 	t := tables{tx}
 
 	// This takes the write lock, so it comes first.
 	first, err := o.store.Insert(ctx, tx, command, receipt.Pointer{Epoch: schema.Component})
-	knownID := errors.Is(err, receipt.ErrDuplicate) || r.retriesForgotten(first)
+	knownID := errors.Is(err, receipt.ErrDuplicate) || p.retriesForgotten(first)
 	var previous record
 	if knownID {
-		switch previous, err = t.byID(ctx, r.ID); {
+		switch previous, err = t.byID(ctx, p.ID); {
 		case errors.Is(err, errNoRecord):
 			err = errLostEntry
 		case err == nil && !previous.allowsAttempt():
-			return admission{retry, previous}, nil
+			return admission{kind: retry, record: previous}, nil
 		}
 	}
 	if err != nil {
 		return admission{}, err
 	}
 
-	if a, err := o.screen(ctx, t, p); err != nil || a.kind != fresh {
+	a, err := o.screen(ctx, t, p)
+	if err != nil || a.kind != fresh {
 		return a, err
 	}
 	if err := cmp.Or(o.checkWritable(ctx, t), checkDurable(ctx, tx)); err != nil {
@@ -78,11 +81,19 @@ func (o *Outbox) admitIn(ctx context.Context, tx *sql.Tx, r Request, command rec
 			return admission{}, err
 		}
 	}
-	e, err := t.insert(ctx, record{chat: r.Chat, id: r.ID}.withTicket(p.ticket.AsStopped()), first.Command.Caller)
-	if err == nil && !knownID && r.Effect != nil {
-		err = runEffect(ctx, tx, r.Effect, e)
+	e := record{chat: p.Chat, id: p.ID, aliases: p.aliases}.withTicket(begun.AsStopped())
+	if e, err = t.insert(ctx, e, first.Command.Caller, p.digests); err != nil {
+		return admission{}, err
 	}
-	return admission{fresh, e}, err
+	for _, earlier := range a.alike {
+		if err := t.fenceOff(ctx, earlier, e); err != nil {
+			return admission{}, err
+		}
+	}
+	if !knownID && p.Effect != nil {
+		err = runEffect(ctx, tx, p.Effect, e)
+	}
+	return admission{kind: fresh, record: e}, err
 }
 
 func runEffect(ctx context.Context, tx *sql.Tx, effect func(*sql.Tx) error, e record) error {

@@ -37,10 +37,11 @@ func (h *host) copyFirst(n int) {
 		UPDATE copy SET seq = rowid, id = hex(randomblob(18));
 		INSERT INTO sendproof_receipts SELECT * FROM copy;
 		INSERT INTO sendproof_outbox
-			SELECT c.seq, c.id, c.caller, revision, settled, ticket, change + c.seq, e.chat, recipient, started, e.status, final, forgotten
+			SELECT c.seq, c.id, c.caller, revision, settled, ticket, change + c.seq, e.chat, recipient, started, e.status, final, forgotten,
+				caller_knows, aliases
 			FROM copy c, (SELECT * FROM sendproof_outbox LIMIT 1) e;
 		UPDATE sendproof_outbox_changes SET last = (SELECT max(change) FROM sendproof_outbox);
-		INSERT INTO sendproof_outbox_pieces SELECT seq, randomblob(16), started, 0 FROM copy, (SELECT * FROM sendproof_outbox_pieces LIMIT 1);
+		INSERT INTO sendproof_outbox_pieces SELECT seq, randomblob(16), started FROM copy, (SELECT * FROM sendproof_outbox_pieces LIMIT 1);
 		INSERT INTO sendproof_outbox_rows SELECT seq, id FROM copy, (SELECT * FROM sendproof_outbox_rows LIMIT 1);
 		DROP TABLE copy;
 		PRAGMA wal_checkpoint(TRUNCATE)`, n)

@@ -8,6 +8,10 @@ import (
 	"github.com/sendproof/sendproof/receipt"
 )
 
+// ErrGuarding is wrapped by the error of [Outbox.Forget] if it has kept some
+// entries because they still guard against a repeat. That error says until when.
+var ErrGuarding = errors.New("some entries were kept, because they still guard against a repeat")
+
 // errStale means that the attempt that a call was looking at has gone, or has
 // turned out to have sent nothing, so that the call must start again.
 var errStale = errors.New("the entry has changed")

@@ -43,10 +43,11 @@ var statuses = []confirm.Status{
 type selection struct {
 	Filter
 	recipient recipient
+	aliased   bool // only entries that hold an alias
 }
 
 func (f Filter) parse() (selection, error) {
-	s := selection{f, recipientOf(f.To, f.Group)}
+	s := selection{Filter: f, recipient: recipientOf(f.To, f.Group)}
 	_, notAnAddress := handle.Parse(f.To)
 	switch {
 	case f.To != "" && f.Group != "":

@@ -19,7 +19,7 @@ import (
 	mt "github.com/sendproof/sendproof/reader/messagestest"
 )
 
-const day = 24 * time.Hour
+const day, week = 24 * time.Hour, 7 * day
 
 // say returns a request whose text is its ID.
 func say(text string) outbox.Request { return request(text, confirm.Message{To: person, Text: text}) }

@@ -90,26 +90,63 @@ func TestAForgottenEntryKeepsItsRow(t *testing.T) {
 	h.crash(request("a", hi), silent)
 	h.repeat("b", "a", "delivered")
 	h.wait(10 * time.Minute)
-	h.forget(wholeChat, 1)
+	h.failToForget(wholeChat, 1, "guarding")
 	h.recheck("a", "unconfirmed no_matching_row")
 }
 
-func TestForgetSkipsWhatStillGuards(t *testing.T) {
+func TestForgetKeepsWhatStillGuards(t *testing.T) {
 	h := newHost(t)
-	h.Next(silent, then(mt.Failed(), time.Minute, delivered))
+	h.crash(say("waits"), stuck)
+	h.Next(silent, mt.Failed(), then(mt.Offline(), time.Minute, failed), then(stuck, time.Hour, delivered))
 	h.do(say("lost"), "unconfirmed no_matching_row")
-	h.do(say("retried"), "not_delivered")
+	h.do(say("failed"), "not_delivered")
+	h.do(say("fails later"), "sent")
+	h.do(say("waited"), "unconfirmed not_yet_sent")
 	h.do(say("fine"), "delivered")
 	h.wait(10*time.Minute - 1)
-	h.forget(wholeChat, 0)
+	h.failToForget(wholeChat, 0, "guarding")
 	h.wait(1)
+	h.failToForget(wholeChat, 1, "guarding")
+	for _, text := range []string{"lost", "failed", "fails later"} {
+		if err := h.box.CheckRepeat(t.Context(), say(text).Message); !errors.As(err, new(*outbox.RepeatError)) {
+			t.Errorf("%s: got %v", text, err)
+		}
+	}
+
+	h.wait(day)
+	n, err := h.box.Forget(t.Context(), wholeChat)
+	if n != 4 || !errors.Is(err, outbox.ErrGuarding) || !strings.Contains(err.Error(), "until 2026-01-22T09:00:00Z") {
+		t.Errorf("forgot %d: %v", n, err)
+	}
+	h.expectList(outbox.Filter{To: person}, "waits unconfirmed check_stopped")
+	h.wait(time.Date(2026, time.January, 22, 9, 0, 0, 0, time.UTC).Sub(h.Now()))
 	h.forget(wholeChat, 1)
-	h.expectList(outbox.Filter{To: person}, "retried delivered", "lost unconfirmed no_matching_row")
+}
+
+func TestForgetErasesAliases(t *testing.T) {
+	h := newHost(t)
+	h.linkNames()
+	h.send("a", "delivered")
+	h.failToForget(outbox.Filter{To: email}, 0, "guarding")
+	h.wait(time.Hour)
+	if h.forget(outbox.Filter{To: email, Chat: "other"}, 0); h.traces([]byte(email)) == 0 {
+		t.Error("the alias of another chat's entry has gone")
+	}
+	if h.forget(outbox.Filter{To: email}, 0); h.traces([]byte(email)) != 0 {
+		t.Error("the address is left as another entry's alias")
+	}
+	h.expectList(outbox.Filter{To: person}, "a delivered")
+
+	h.send("b", "delivered")
+	h.wait(time.Hour)
+	if h.forget(outbox.Filter{To: person}, 2); h.traces([]byte(email)) != 0 {
+		t.Error("a forgotten entry's alias is left")
+	}
 }
 
 func TestForgetWithoutAGuard(t *testing.T) {
 	h := newHostWith(t, outbox.Options{Guard: -1})
-	h.inSender = func() { h.forget(wholeChat, 0) } // under way
+	h.inSender = func() { h.failToForget(wholeChat, 0, "guarding") } // under way
 	h.send("a", "delivered")
 	h.forget(wholeChat, 1)
 
@@ -236,16 +273,7 @@ func TestForgetDoesNotRewriteAHostsDatabase(t *testing.T) {
 	}
 }
 
-func TestForgetKeepsAFailureThatItCannotBringUpToDate(t *testing.T) {
-	h := newHost(t)
-	h.Next(then(mt.Failed(), time.Minute, delivered))
-	h.send("a", "not_delivered")
-	h.wait(time.Hour)
-	h.sql("ALTER TABLE sendproof_outbox_changes RENAME TO gone")
-	h.failToForget(wholeChat, 0, "unreadable")
-}
-
-// The recheck of a failed entry comes between Forget's choice and its erasing.
+// Forget looks at the history between reading an entry and erasing it.
 func TestForgetRaces(t *testing.T) {
 	for name, meanwhile := range map[string]func(*host){
 		"another Forget": func(h *host) { h.forget(wholeChat, 1) },
@@ -255,11 +283,21 @@ func TestForgetRaces(t *testing.T) {
 			h := newHost(t)
 			h.Next(mt.Failed())
 			h.send("a", "not_delivered")
-			h.wait(time.Hour)
+			h.wait(day)
 			h.afterRead = func() { meanwhile(h) }
 			h.forget(wholeChat, 0)
 		})
 	}
+
+	h := newHost(t)
+	h.Next(then(mt.Failed(), day+time.Hour, mt.State{}))
+	h.send("a", "not_delivered")
+	h.wait(day)
+	h.afterRead = func() {
+		h.wait(time.Hour)
+		h.recheck("a", "unconfirmed not_yet_sent")
+	}
+	h.failToForget(wholeChat, 0, "guarding")
 }
 
 func TestOnlyTheOutboxsOwnReceiptsCountAsForgotten(t *testing.T) {
@@ -270,16 +308,15 @@ func TestOnlyTheOutboxsOwnReceiptsCountAsForgotten(t *testing.T) {
 }
 
 func TestForgettingAnEntryConfirmsNoOther(t *testing.T) {
-	const link = "https://example.com/a"
 	setups := map[string]func(*host){
 		"a contested link": func(h *host) {
 			split := mt.Delivered()
-			split.LinkSteps = late(7 * time.Second).Steps
-			h.Next(split, silent)
-			r := request("other", confirm.Message{To: person, Text: "see " + link})
-			r.Chat = "other"
-			h.do(r, "unconfirmed no_matching_row")
+			split.LinkSteps = late(time.Minute).Steps
+			h.Next(silent, split)
 			h.do(request("dropped", confirm.Message{To: person, Text: link}), "unconfirmed no_matching_row")
+			r := request("other", confirm.Message{To: person, Text: "see " + link})
+			r.Chat, r.Repeats = "other", "dropped"
+			h.do(r, "unconfirmed no_matching_row")
 		},
 		"a row under the group's other id": func(h *host) {
 			const first, second = "any;+;chat1", "any;+;chat2"
@@ -305,10 +342,8 @@ func TestForgettingAnEntryConfirmsNoOther(t *testing.T) {
 			setUp(h)
 			h.wait(25 * time.Hour)
 			h.readErr = os.ErrPermission
-			h.failToForget(outbox.Filter{Chat: "other"}, 0, "denied")
-			h.readErr = nil
 			h.forget(outbox.Filter{Chat: "other"}, 1)
-			h.forget(outbox.Filter{Chat: "other"}, 0)
+			h.readErr = nil
 			h.recheck("dropped", "unconfirmed no_matching_row")
 		})
 	}

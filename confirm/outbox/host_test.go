@@ -168,7 +168,7 @@ func kindOf(err error) string {
 		"conflict": receipt.ErrConflict, "unreadable": receipt.ErrUnreadable, "unknown-chat": receipt.ErrUnknownChat,
 		"read-only": receipt.ErrReadOnly, "absent": receipt.ErrAbsent, "invalid": receipt.ErrInvalid,
 		"not-sent": confirm.ErrNotSent, "cancelled": context.Canceled, "effect": errEffect,
-		"denied": fs.ErrPermission, "ambiguous": confirm.ErrAmbiguousRecipient,
+		"guarding": outbox.ErrGuarding, "denied": fs.ErrPermission, "ambiguous": confirm.ErrAmbiguousRecipient,
 	} {
 		if errors.Is(err, target) {
 			kinds = append(kinds, kind)

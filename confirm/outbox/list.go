@@ -13,7 +13,12 @@ import (
 // ends it. An invalid filter is [receipt.ErrInvalid].
 func (o *Outbox) List(ctx context.Context, f Filter) iter.Seq2[Entry, error] {
 	return func(yield func(Entry, error) bool) {
-		for s, err := range o.selected(ctx, f) {
+		sel, err := f.parse()
+		if err != nil {
+			yield(Entry{}, explain(err))
+			return
+		}
+		for s, err := range o.selected(ctx, sel) {
 			var entry Entry
 			if err == nil {
 				entry, err = s.entryOrDamage()
@@ -25,24 +30,25 @@ func (o *Outbox) List(ctx context.Context, f Filter) iter.Seq2[Entry, error] {
 	}
 }
 
-// selected yields the slots that f selects, newest first. An error ends it.
-func (o *Outbox) selected(ctx context.Context, f Filter) iter.Seq2[slot, error] {
+// selected yields the slots of a selection, newest first. An error ends it.
+func (o *Outbox) selected(ctx context.Context, sel selection) iter.Seq2[slot, error] {
 	return func(yield func(slot, error) bool) {
-		sel, err := f.parse()
-		for below := int64(noSeq); err == nil; {
-			var page []slot
+		for below := int64(noSeq); ; {
 			query, args := selectPage(sel, below)
-			page, err = o.readPage(ctx, query, args...)
+			page, err := o.readPage(ctx, query, args...)
+			if err != nil {
+				yield(slot{}, err)
+				return
+			}
 			for _, s := range page {
 				below = s.seq
 				if (s.damage != nil || sel.hasRecipientOf(s.record)) && !yield(s, nil) {
 					return
 				}
 			}
-			if err == nil && len(page) < pageSize {
+			if len(page) < pageSize {
 				return
 			}
 		}
-		yield(slot{}, err)
 	}
 }

@@ -4,14 +4,13 @@ import (
 	"context"
 	"errors"
 
-	"github.com/sendproof/sendproof/confirm"
 	"github.com/sendproof/sendproof/receipt"
 )
 
 // lookUp returns the record that a request retries, and takes no lock.
 func (o *Outbox) lookUp(ctx context.Context, r Request) (record, error) {
 	hash := invalidHash // an invalid message is in no entry, and may be too large to hash
-	if _, err := confirm.NewTicket(r.Message, 0, o.clock().Now()); err == nil {
+	if _, err := piecesOf(r.Message); err == nil {
 		hash = r.hash()
 	}
 	first, err := o.store.Lookup(ctx, r.command(hash))

@@ -3,6 +3,7 @@ package outbox
 import (
 	"context"
 	"database/sql"
+	"slices"
 
 	"github.com/sendproof/sendproof/internal/sqlite"
 )
@@ -10,6 +11,7 @@ import (
 var schema = sqlite.Schema{Component: "outbox", Steps: []sqlite.Step{
 	sqlite.SQL(createFormat1),
 	migrateToFormat2,
+	migrateToFormat3,
 }}
 
 // A seq is never used twice, so it names one attempt, and orders them.
@@ -40,6 +42,7 @@ CREATE TABLE IF NOT EXISTS sendproof_outbox_rows (
 
 // Format 2 is made in three moves: new columns, their values from each ticket,
 // and the indexes. The highest change has a table, since its entry may be deleted.
+// Format 3 always follows and drops half, so that column is not filled.
 const (
 	beginFormat2 = `
 ALTER TABLE sendproof_outbox ADD change    INTEGER NOT NULL DEFAULT 0;
@@ -58,7 +61,6 @@ CREATE TABLE sendproof_outbox_changes (last INTEGER NOT NULL);
 INSERT INTO sendproof_outbox_changes (rowid, last) SELECT 1, ifnull(max(seq), 0) FROM sendproof_outbox`
 
 	fillEntry = `UPDATE sendproof_outbox SET recipient = ?, started = ?, status = ?, final = ? WHERE seq = ?`
-	fillHalf  = `UPDATE sendproof_outbox_pieces SET half = 1 WHERE entry = ? AND key = ?`
 
 	endFormat2 = `
 DELETE FROM sendproof_outbox_pieces WHERE entry IN (SELECT seq FROM sendproof_outbox WHERE status IN ('not_sent', 'cancelled'));
@@ -72,10 +74,9 @@ CREATE INDEX sendproof_outbox_pieces_by_key  ON sendproof_outbox_pieces (key, en
 CREATE INDEX sendproof_outbox_pieces_by_time ON sendproof_outbox_pieces (key, started, half)`
 )
 
-// migrateToFormat2 passes over a damaged entry, which must not lock the others
-// out. That entry is then pending, and so is reported.
 func migrateToFormat2(ctx context.Context, tx *sql.Tx) error {
-	if _, err := tx.ExecContext(ctx, beginFormat2); err != nil {
+	t := tables{tx}
+	if err := t.exec(ctx, beginFormat2); err != nil {
 		return err
 	}
 	fill, err := tx.PrepareContext(ctx, fillEntry)
@@ -83,33 +84,94 @@ func migrateToFormat2(ctx context.Context, tx *sql.Tx) error {
 		return err
 	}
 	defer fill.Close()
-	t := tables{conn: tx}
-	for after := int64(0); ; {
-		page, err := t.page(ctx, selectAfter, after, pageSize)
-		if err != nil {
-			return err
+	err = t.eachOldRecord(ctx, func(e record) error {
+		_, err := fill.ExecContext(ctx, e.recipient().key(), nanos(e.ticket.Started), string(e.result.Status), e.final(), e.seq)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return t.exec(ctx, endFormat2)
+}
+
+// Format 2 does not tell whether an entry's caller heard the answer, so its
+// entries guard for a day. But it guarded for 10 minutes after settled, which for a
+// late answer is longer: such an entry counts as known, and so keeps that guard.
+//
+// The pieces of an entry that was damaged in format 1 have no start. They get the
+// latest possible, because nobody can tell when that entry stops guarding.
+const toFormat3 = `
+ALTER TABLE sendproof_outbox ADD caller_knows INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE sendproof_outbox ADD aliases      TEXT;
+UPDATE sendproof_outbox SET caller_knows = 1 WHERE status != 'unconfirmed' AND settled - started > (24 * 60 - 10) * 60e9;
+UPDATE sendproof_outbox SET settled = started WHERE status = 'unconfirmed' AND settled IS NULL AND revision > 0 AND started != 0;
+
+CREATE TABLE sendproof_outbox_old_pieces AS SELECT entry, key, started FROM sendproof_outbox_pieces;
+DROP TABLE sendproof_outbox_pieces;
+CREATE TABLE sendproof_outbox_pieces (
+	entry   INTEGER NOT NULL REFERENCES sendproof_outbox ON DELETE CASCADE,
+	key     BLOB NOT NULL,
+	started INTEGER NOT NULL,
+	PRIMARY KEY (entry, key)
+) WITHOUT ROWID;
+INSERT INTO sendproof_outbox_pieces SELECT entry, key, iif(started = 0, 0x7FFFFFFFFFFFFFFF, started)
+	FROM sendproof_outbox_old_pieces WHERE entry IN (SELECT seq FROM sendproof_outbox);
+DROP TABLE sendproof_outbox_old_pieces;
+CREATE INDEX sendproof_outbox_pieces_by_key ON sendproof_outbox_pieces (key, started);
+
+CREATE TABLE sendproof_outbox_fences (
+	entry    INTEGER NOT NULL REFERENCES sendproof_outbox ON DELETE CASCADE,
+	later    INTEGER NOT NULL,
+	piece    INTEGER NOT NULL,
+	basis    TEXT NOT NULL,
+	baseline INTEGER NOT NULL,
+	started  INTEGER NOT NULL,
+	PRIMARY KEY (entry, later, piece)
+) WITHOUT ROWID;
+CREATE INDEX sendproof_outbox_fences_by_later ON sendproof_outbox_fences (later)`
+
+// migrateToFormat3 puts up the fences that each entry's admission would have. No
+// aliases are stored yet, so here any two groups may be one.
+func migrateToFormat3(ctx context.Context, tx *sql.Tx) error {
+	t := tables{tx}
+	if err := t.exec(ctx, toFormat3); err != nil {
+		return err
+	}
+	var open []record // those that could still get a row when e began
+	return t.eachOldRecord(ctx, func(e record) error {
+		open = slices.DeleteFunc(open, func(earlier record) bool { return earlier.age(e.ticket.Started) >= rowsCanCome })
+		for _, earlier := range open {
+			if err := t.fenceOff(ctx, earlier, e); err != nil {
+				return err
+			}
 		}
-		if len(page) == 0 {
-			return t.exec(ctx, endFormat2)
+		if !e.hasStatusForGood() {
+			open = append(open, e)
+		}
+		return nil
+	})
+}
+
+// selectOldRecords has constants in place of the columns that came after format 2.
+const selectOldRecords = `
+SELECT seq, change, chat, id, revision, settled, 0, started, ticket, NULL, forgotten
+FROM sendproof_outbox WHERE seq > ? ORDER BY seq LIMIT ?`
+
+// eachOldRecord calls f on the records of format 2, in order. It passes over a
+// damaged one, which must not lock the others out, and is reported when it is read.
+func (t tables) eachOldRecord(ctx context.Context, f func(record) error) error {
+	for after := int64(0); ; {
+		page, err := t.page(ctx, selectOldRecords, after, pageSize)
+		if err != nil || len(page) == 0 {
+			return err
 		}
 		for _, s := range page {
 			if after = s.seq; s.damage != nil {
 				continue
 			}
-			if err := t.fillFormat2(ctx, fill, s.record); err != nil {
+			if err := f(s.record); err != nil {
 				return err
 			}
 		}
 	}
-}
-
-func (t tables) fillFormat2(ctx context.Context, fill *sql.Stmt, e record) error {
-	to := e.recipient()
-	_, err := fill.ExecContext(ctx, to.key(), nanos(e.ticket.Started), string(e.result.Status), e.final(), e.seq)
-	for _, p := range e.ticket.Pieces {
-		if p.IsHalf() && err == nil {
-			err = t.exec(ctx, fillHalf, e.seq, to.pieceKey(p))
-		}
-	}
-	return err
 }

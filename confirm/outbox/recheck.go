@@ -34,7 +34,7 @@ func (o *Outbox) recheck(ctx context.Context, e record) (record, error) {
 	r := o.checker.Recheck(ctx, e.result.Ticket)
 	found := openTicket(r.Ticket)
 	if !found.Stopped && !e.hasStored(found) {
-		saved, err := o.save(context.WithoutCancel(ctx), e, found, singleRead)
+		saved, err := o.save(context.WithoutCancel(ctx), e, found, source{})
 		saved.result.Checks, saved.result.Waited = r.Checks, r.Waited
 		return saved, err
 	}

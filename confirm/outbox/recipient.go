@@ -35,8 +35,13 @@ func (r recipient) mayBe(other recipient) bool {
 // key is the same for all spellings of a recipient, and for a few others too.
 func (r recipient) key() []byte { return r.keyAfter(nil) }
 
-// pieceKey is key for one piece of a message to the recipient.
-func (r recipient) pieceKey(p ticket.Piece) []byte { return r.keyAfter(p.Digest[:]) }
+// pieceKeys is key for each piece of a message to the recipient.
+func (r recipient) pieceKeys(digests []ticket.Digest) (keys [][]byte) {
+	for _, d := range digests {
+		keys = append(keys, r.keyAfter(d[:]))
+	}
+	return keys
+}
 
 func (r recipient) keyAfter(prefix []byte) []byte {
 	sum := sha256.Sum256(slices.Concat(prefix, []byte(r.group+"\x00"+r.person.Key())))
@@ -49,21 +54,26 @@ type aliaser interface {
 	Aliases(context.Context, confirm.Message) ([]string, error)
 }
 
-// namesOf returns a ticket's recipient and its aliases. With an error, the
-// aliases may be missing.
-func (o *Outbox) namesOf(ctx context.Context, t *ticket.Contents) ([]recipient, error) {
-	names := []recipient{recipientOf(t.To, t.Group)}
+// aliasesOf returns the aliases of m's recipient, as far as the history can tell.
+// One that cannot be read stops no send, since each entry keeps its own aliases.
+func (o *Outbox) aliasesOf(ctx context.Context, m confirm.Message) []string {
 	history, ok := o.checker.History.(aliaser)
 	if !ok {
-		return names, nil
+		return nil
 	}
-	aliases, err := history.Aliases(ctx, confirm.Message{To: t.To, Group: t.Group})
+	aliases, _ := history.Aliases(ctx, confirm.Message{To: m.To, Group: m.Group})
+	return aliases
+}
+
+// namesOf returns a recipient under its own name, and then under each alias.
+func namesOf(to, group string, aliases []string) []recipient {
+	names := []recipient{recipientOf(to, group)}
 	for _, alias := range aliases {
-		if t.Group != "" {
+		if group != "" {
 			names = append(names, recipientOf("", alias))
 		} else {
 			names = append(names, recipientOf(alias, ""))
 		}
 	}
-	return names, err
+	return names
 }

@@ -19,8 +19,11 @@ type record struct {
 	seq      int64
 	change   int64
 	chat, id string
-	revision int64     // how often it has been rewritten; 0 until it has a result
-	settled  time.Time // when its outcome last changed; zero if it never has
+	revision int64    // how often it has been rewritten; 0 until it has a result
+	aliases  []string // of its recipient, when it was admitted
+
+	settled     time.Time // when its attempt ended, or a recheck took it for ended; zero until then
+	callerKnows bool      // its own Send answered with a success, and it has been one ever since
 
 	ticket    *ticket.Contents // of a forgotten entry, only the start
 	result    confirm.Result   // judged from the ticket, unless that is forgotten
@@ -41,12 +44,20 @@ func (e record) entry() Entry {
 
 func (e record) recipient() recipient { return recipientOf(e.ticket.To, e.ticket.Group) }
 
+func (e record) names() []recipient { return namesOf(e.ticket.To, e.ticket.Group, e.aliases) }
+
 func (e record) age(now time.Time) time.Duration { return now.Sub(e.ticket.Started) }
 
 func (e record) delivered() bool { return e.result.Status == confirm.Delivered }
 
 // unsent reports that the attempt provably sent nothing.
 func (e record) unsent() bool { return e.result.SafeToRetry() }
+
+// waitsInMessages reports that Messages has a row that it may yet send.
+func (e record) waitsInMessages() bool {
+	return !isSuccess(e.result.Status) &&
+		slices.ContainsFunc(e.ticket.Rows, func(r ticket.Row) bool { return !r.Sent && !r.Delivered && r.ErrorCode == 0 })
+}
 
 // allowsAttempt reports that a retry of the ID calls the sender.
 func (e record) allowsAttempt() bool { return e.unsent() && !e.forgotten }
@@ -65,6 +76,7 @@ func (e record) final() bool {
 // withTicket returns the record with another ticket, and its result.
 func (e record) withTicket(t *ticket.Contents) record {
 	e.ticket, e.result = t, judge(t)
+	e.callerKnows = e.callerKnows && isSuccess(e.result.Status)
 	return e
 }
 
@@ -107,19 +119,21 @@ func (s slot) entryOrDamage() (Entry, error) {
 
 func scanSlot(rows *sql.Rows) (slot, error) {
 	var (
-		e          record
-		settled    sql.Null[int64]
-		started    int64
-		encoded    []byte
-		lastResult sql.Null[[]byte]
+		e                record
+		settled          sql.Null[int64]
+		started          int64
+		encoded, aliases []byte
+		lastResult       sql.Null[[]byte]
 	)
-	err := rows.Scan(&e.seq, &e.change, &e.chat, &e.id, &e.revision, &settled, &started, &encoded, &lastResult)
+	err := rows.Scan(&e.seq, &e.change, &e.chat, &e.id, &e.revision, &settled, &e.callerKnows, &started, &encoded, &aliases, &lastResult)
 	if settled.Valid {
 		e.settled = time.Unix(0, settled.V)
 	}
 	switch {
 	case err != nil: // which would quote the value
 		err = errors.New("it has a value of the wrong type")
+	case aliases != nil && json.Unmarshal(aliases, &e.aliases) != nil:
+		err = errors.New("its aliases are not a list of strings")
 	case lastResult.Valid:
 		e, err = e.decodeForgotten(lastResult.V, time.Unix(0, started).UTC())
 	default:
@@ -136,7 +150,7 @@ func (e record) decodeTicket(encoded []byte) (record, error) {
 	if err != nil {
 		return e, err
 	}
-	if e = e.withTicket(t); e.unsent() && (e.revision < 1 || e.settled.IsZero()) {
+	if e.ticket, e.result = t, judge(t); e.unsent() && (e.revision < 1 || e.settled.IsZero()) {
 		return e, errors.New("it claims that nothing was sent, but has no result")
 	}
 	return e, nil

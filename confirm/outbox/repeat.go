@@ -1,28 +1,20 @@
 package outbox
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
-	"time"
 
 	"github.com/sendproof/sendproof/confirm"
-	"github.com/sendproof/sendproof/internal/ticket"
 )
 
-const (
-	defaultGuard = 10 * time.Minute
-	maxDoubt     = 24 * time.Hour // how long a message that is not known to be out may yet go
-)
-
-// A RepeatError refuses a message whose text, or one of whose files, has
-// recently gone to the same recipient under another ID, or may have.
+// A RepeatError refuses a message because an earlier entry, under another ID,
+// guards against it. The package's documentation says when one does.
 //
-// If the person asks for it all the same, send it with [Request.Repeats] set to
-// Earlier.ID. That works once.
+// If the person asks for the message all the same, send it with
+// [Request.Repeats] set to Earlier.ID. That works once.
 type RepeatError struct {
-	Earlier Entry // the latest such entry, checked again
+	Earlier Entry // the latest entry that guards against it, checked again
 }
 
 // Error is meant for an agent, and holds no text or address.
@@ -35,144 +27,52 @@ func (e *RepeatError) Error() string {
 // get now, or nil, so that a host can say so when it asks the person. It sends
 // nothing, and Send decides anew.
 func (o *Outbox) CheckRepeat(ctx context.Context, m confirm.Message) error {
-	t, err := confirm.NewTicket(m, 0, o.clock().Now())
-	if err != nil {
-		return err
-	}
-	p := o.propose(ctx, t, Request{}, seqSet{})
 	for {
+		p, err := o.propose(ctx, Request{Message: m})
+		if err != nil {
+			return err
+		}
 		a, err := read(ctx, o, func(t tables) (admission, error) { return o.screen(ctx, t, p) })
 		if err != nil || a.kind == fresh {
 			return explain(err)
 		}
-		if err := o.turnAway(ctx, a, p); !errors.Is(err, errStale) {
+		if err := o.turnAway(ctx, a.record, p); !errors.Is(err, errStale) {
 			return err
 		}
 	}
 }
 
-type seqSet map[int64]bool
-
-// A proposal is a message that is to be sent, unless it is a repeat.
-type proposal struct {
-	ticket    *ticket.Contents
-	names     []recipient    // of its recipient
-	repeats   string         // as in the Request
-	shown     confirm.Status // as in the Request
-	rechecked seqSet         // the records that this call has brought up to date
-}
-
-func (o *Outbox) propose(ctx context.Context, t confirm.Ticket, r Request, rechecked seqSet) proposal {
-	p := proposal{ticket: openTicket(t), repeats: r.Repeats, shown: r.Shown, rechecked: rechecked}
-	if o.hasGuard() {
-		p.names, _ = o.namesOf(ctx, p.ticket) // an unreadable history stops no send
-	}
-	return p
-}
-
-// screen tells whether a proposal is fresh, a repeat, or undecided.
-func (o *Outbox) screen(ctx context.Context, t tables, p proposal) (admission, error) {
-	alike, err := t.latestOfEachPart(ctx, p)
+// screen tells whether a proposal is fresh or a repeat.
+func (o *Outbox) screen(ctx context.Context, t tables, p *proposal) (admission, error) {
+	now := o.clock().Now()
+	alike, err := t.alike(ctx, p, o.horizon(now))
 	if err != nil {
 		return admission{}, err
 	}
-	now := o.clock().Now()
-	for _, e := range alike {
-		if o.guards(e, now) {
-			if e.id != p.repeats {
-				return admission{repeat, e}, nil
-			}
-			break
-		}
-		if o.mayGuardAgain(e, now) && !p.rechecked[e.seq] {
-			return admission{undecided, e}, nil
-		}
+	// The person is asked about the latest entry that guards, and the answer holds
+	// for this one message, whichever other entries guard against it too.
+	latest := slices.IndexFunc(alike, func(e record) bool { return o.guardsAgainst(p.newest(e), p.pieces, now) })
+	if latest >= 0 && alike[latest].id != p.Repeats {
+		return admission{kind: repeat, record: p.newest(alike[latest])}, nil
 	}
-	return t.screenShown(ctx, p)
-}
-
-// screenShown holds a repeat back if its entry is not as the person saw it.
-func (t tables) screenShown(ctx context.Context, p proposal) (admission, error) {
-	if p.shown == "" {
-		return admission{kind: fresh}, nil
-	}
-	switch e, err := t.byID(ctx, p.repeats); {
-	case errors.Is(err, errNoRecord), e.unsent():
-		return admission{kind: fresh}, nil
-	case err != nil:
+	shown, err := t.shown(ctx, p)
+	if err != nil {
 		return admission{}, err
-	case !p.rechecked[e.seq]:
-		return admission{undecided, e}, nil
-	case e.result.Status != p.shown:
-		return admission{repeat, e}, nil
 	}
-	return admission{kind: fresh}, nil
+	if shown != nil && (p.newest(*shown).result.Status != p.Shown || p.moreIsOut) {
+		return admission{kind: repeat, record: p.newest(*shown)}, nil
+	}
+	return admission{kind: fresh, alike: alike}, p.recheckErr
 }
 
-// turnAway rechecks the record that keeps a proposal from being fresh. It returns
-// a RepeatError, or errStale if the proposal is to be screened again.
-func (o *Outbox) turnAway(ctx context.Context, a admission, p proposal) error {
-	earlier, err := o.recheck(ctx, a.record)
-	p.rechecked[a.seq] = true
-	switch {
-	case errors.Is(err, errStale), earlier.unsent():
-		return errStale
-	case a.kind == repeat, p.shown != "" && a.id == p.repeats && partsOut(earlier.result) > partsOut(a.result):
-		return &RepeatError{earlier.entry()}
-	}
-	return cmp.Or(explain(err), errStale)
-}
-
-// partsOut counts the parts that went out. One can do so while the status of the
-// whole stays as the person saw it.
-func partsOut(r confirm.Result) (n int) {
-	for _, part := range r.Parts {
-		if isSuccess(part.Status) {
-			n++
+// turnAway returns the RepeatError for the record that a proposal repeats, or
+// errStale if that has turned out to have sent nothing.
+func (o *Outbox) turnAway(ctx context.Context, earlier record, p *proposal) error {
+	if _, ok := p.rechecked[earlier.seq]; !ok {
+		var err error
+		if earlier, err = o.recheck(ctx, earlier); errors.Is(err, errStale) || earlier.unsent() {
+			return errStale
 		}
 	}
-	return n
-}
-
-// latestOfEachPart returns, for the text and for each file, and for each name of
-// the recipient, the latest such record that may have gone out. The latest comes first.
-func (t tables) latestOfEachPart(ctx context.Context, p proposal) (records []record, err error) {
-	for _, piece := range p.ticket.Pieces {
-		if piece.IsHalf() {
-			continue
-		}
-		for _, name := range p.names {
-			e, err := t.findRecord(ctx, func(e record) bool {
-				return name.mayBe(e.recipient()) && slices.Contains(e.ticket.Pieces, piece)
-			}, selectAlike, name.pieceKey(piece))
-			if err == nil {
-				records = append(records, e)
-			} else if !errors.Is(err, errNoRecord) {
-				return nil, err
-			}
-		}
-	}
-	slices.SortFunc(records, compareSeq)
-	slices.Reverse(records)
-	return records, nil
-}
-
-func compareSeq(a, b record) int { return cmp.Compare(a.seq, b.seq) }
-
-func (o *Outbox) hasGuard() bool { return o.guard > 0 }
-
-// guards reports whether the record's message still counts as recent.
-func (o *Outbox) guards(e record, now time.Time) bool {
-	switch {
-	case !o.hasGuard(), e.unsent():
-		return false
-	case e.result.Status == confirm.Unconfirmed && e.age(now) < max(maxDoubt, o.guard):
-		return true
-	}
-	return now.Sub(e.settled) < o.guard
-}
-
-// mayGuardAgain reports a failed message that Messages may have retried since.
-func (o *Outbox) mayGuardAgain(e record, now time.Time) bool {
-	return o.hasGuard() && e.result.Status == confirm.NotDelivered && e.age(now) < maxDoubt
+	return &RepeatError{earlier.entry()}
 }

@@ -49,53 +49,64 @@ func TestWhatIsARepeat(t *testing.T) {
 	}
 }
 
-func TestHowLongARepeatIsRefused(t *testing.T) {
+func TestWhatIsARepeatOfAnEntryInDoubt(t *testing.T) {
+	text := func(s string) confirm.Message { return confirm.Message{To: person, Text: s} }
+	file := func(s string) confirm.Message { return confirm.Message{To: person, Files: []string{s}} }
+	first := text("I'm late, there at 5")
 	for _, c := range []struct {
-		name   string
-		guard  time.Duration
-		script mt.Script
-		first  string
-		lasts  time.Duration // from the end of the first send
+		name          string
+		first, second confirm.Message
+		repeat        bool
 	}{
-		{"delivered", 0, mt.Delivered(), "delivered", 10 * time.Minute},
-		{"sent", 0, mt.Offline(), "sent", 10 * time.Minute},
-		{"not delivered", 0, mt.Failed(), "not_delivered", 10 * time.Minute},
-		{"unconfirmed", 0, silent, "unconfirmed no_matching_row", 24*time.Hour - 5*time.Second},
-		{"a short guard", time.Second, mt.Delivered(), "delivered", time.Second},
-		{"a long guard", 48 * time.Hour, silent, "unconfirmed no_matching_row", 48*time.Hour - 5*time.Second},
+		{"another case", first, text("i'm LATE, there at 5"), true},
+		{"other spacing", first, text("I'm late,there\n\nat5"), true},
+		{"other punctuation", first, text("Im late — there at 5…!"), true},
+		{"another apostrophe", first, text("I`m late, there at 5"), true},
+		{"invisible characters", first, text("\uFEFFI'm la\u200Bte,\u2060 th\u00ADere\u200D at\u3164 5\U000E0020"), true},
+		{"wide letters", first, text("Ｉ＇ｍ late， there at ５"), true},
+		{"a case that changes the length", text("Straße"), text("STRASSE"), true},
+		{"another dash between digits", text("3-4"), text("3 – 4"), true},
+		{"punctuation alone, spaced", text("?!"), text("? !"), true},
+		{"its link alone", text("see " + link), text(link), true},
+		{"its words alone", text("see " + link), text("See:"), true},
+		{"its link in another text", text("see " + link), text(link + " is it"), true},
+		{"its link with a full stop", text(link), text("Look at " + link + "."), true},
+		{"its words with another link", text("see " + link), text("see " + link + "/other"), true},
+		{"its text with a link", text("see"), text("see " + link), true},
+		{"a file's name in another case", file("/a/Photo.PNG"), file("/b/photo.png"), true},
+
+		{"other words", first, text("I'm early, there at 5"), false},
+		{"a point between digits", text("1.5"), text("15"), false},
+		{"another mark between digits", text("at 1:30"), text("at 1.30"), false},
+		{"another emoji", text("ok 👍"), text("ok 👎"), false},
+		{"an accent", text("si"), text("sí"), false},
+		{"punctuation alone", text(":)"), text(":("), false},
+		{"a link in the middle", text("see " + link + " now"), text(link), false},
+		{"a file's name with other punctuation", file("a-b.png"), file("ab.png"), false},
+		{"a file named like the text", text("hi"), file("hi"), false},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			h := newHostWith(t, outbox.Options{Guard: c.guard})
-			h.Next(c.script)
-			h.send("a", c.first)
-			h.wait(c.lasts - 1)
-			h.send("b", "repeats a "+c.first)
-			h.wait(1)
-			h.send("b", "delivered")
-			h.expectCalls(2)
+			h := newHost(t)
+			h.Next(silent)
+			h.do(request("a", c.first), "unconfirmed no_matching_row")
+			h.wait(time.Hour)
+			want := "delivered"
+			if c.repeat {
+				want = "repeats a unconfirmed no_matching_row"
+			}
+			h.do(request("b", c.second), want)
 		})
 	}
 }
 
-func TestGuardRunsFromTheFirstAnswer(t *testing.T) {
+func TestAnEntryThatFailsLaterGuardsAgainstItsLikes(t *testing.T) {
 	h := newHost(t)
-	h.Next(mt.Script{Steps: []mt.Step{{After: time.Minute, State: mt.State{Sent: true}}, {After: 65 * time.Minute, State: delivered}}})
-	h.send("a", "unconfirmed no_matching_row")
-	h.wait(time.Hour)
-	h.send("b", "repeats a sent")
-	h.wait(10*time.Minute - 1)
-	h.send("b", "repeats a delivered")
-	h.wait(1)
-	h.send("b", "delivered")
-}
-
-func TestGuardOff(t *testing.T) {
-	h := newHostWith(t, outbox.Options{Guard: -1})
-	h.Next(silent)
-	h.send("a", "unconfirmed no_matching_row")
-	h.send("b", "delivered")
-	h.send("b", "delivered replayed")
-	h.expectCalls(2)
+	h.Next(then(mt.Offline(), time.Minute, failed))
+	h.send("a", "sent")
+	like := confirm.Message{To: person, Text: "Hi!"}
+	h.expect(outbox.Entry{}, h.box.CheckRepeat(t.Context(), like), "")
+	h.wait(time.Minute)
+	h.do(request("b", like), "repeats a not_delivered")
 }
 
 func TestRepeatsWorksOnce(t *testing.T) {
@@ -109,15 +120,6 @@ func TestRepeatsWorksOnce(t *testing.T) {
 	h.repeat("c", "a", "delivered replayed")
 	h.repeat("b", "a", "repeats c delivered")
 	h.expectCalls(3)
-}
-
-func TestOnlyTheLatestEntryOfAPartGuards(t *testing.T) {
-	h := newHost(t)
-	h.Next(silent)
-	h.send("a", "unconfirmed no_matching_row")
-	h.repeat("b", "a", "delivered")
-	h.wait(10 * time.Minute)
-	h.send("c", "delivered")
 }
 
 func TestRepeatOfSeveralEntries(t *testing.T) {
@@ -188,59 +190,11 @@ func TestShownWithoutAnEntryToShow(t *testing.T) {
 	h.do(r, "error:unreadable")
 }
 
-func TestMessagesRetriesAFailedRow(t *testing.T) {
-	for _, c := range []struct {
-		name  string
-		state mt.State // of the row, a minute after it failed
-		age   time.Duration
-		want  string
-	}{
-		{"it is delivered", delivered, 11 * time.Minute, "repeats a delivered"},
-		{"it is on its way, late in the day", mt.State{}, day - 1, "repeats a unconfirmed not_yet_sent"},
-		{"it fails in another way", mt.State{ErrorCode: 4}, 11 * time.Minute, ""},
-		{"that was over a day ago", delivered, day, ""},
-	} {
-		t.Run(c.name, func(t *testing.T) {
-			h := newHost(t)
-			h.Next(then(mt.Failed(), time.Minute, c.state))
-			h.wait(h.send("a", "not_delivered").Started.Add(c.age).Sub(h.Now()))
-			if c.want != "" {
-				h.send("b", c.want)
-				h.wait(10*time.Minute - 1) // its time has started again
-				h.send("b", c.want)
-				h.wait(1)
-			}
-			h.send("b", "delivered")
-			h.expectCalls(2)
-		})
-	}
-}
-
-func TestTheGuardsRecheck(t *testing.T) {
-	h := newHost(t)
-	h.Next(then(mt.Failed(), time.Minute, delivered))
-	h.send("a", "not_delivered")
-	h.wait(time.Hour)
-	heal := h.failWrites()
-	h.send("b", "error:other") // what it found could not be stored
-	heal()
-	h.expect(outbox.Entry{}, h.box.CheckRepeat(t.Context(), hi), "repeats a delivered")
-	h.expectCalls(1)
-}
-
-func TestALateFailureStartsTheGuardAgain(t *testing.T) {
-	h := newHost(t)
-	h.Next(then(mt.Offline(), time.Hour, failed))
-	h.send("a", "sent")
-	h.wait(time.Hour)
-	h.recheck("a", "not_delivered")
-	h.send("b", "repeats a not_delivered")
-}
-
 func TestARepeatUnderAnotherName(t *testing.T) {
 	email := confirm.Message{To: "Sam@example.com", Text: "hi"}
 	oldID, newID := confirm.Message{Group: "SMS;+;chat1", Text: "hi"}, confirm.Message{Group: "RCS;+;chat2", Text: "hi"}
 	const refused = "repeats a unconfirmed no_matching_row"
+	unreadable := func(h *host) { h.nameErr, h.readErr = errFault, errFault }
 	for _, c := range []struct {
 		name          string
 		first, second confirm.Message
@@ -251,9 +205,12 @@ func TestARepeatUnderAnotherName(t *testing.T) {
 		{"an email address, then a phone", email, hi, func(*host) {}, refused},
 		{"a group's other id", oldID, newID, func(*host) {}, refused},
 		{"somebody else", hi, confirm.Message{To: "kim@example.com", Text: "hi"}, func(*host) {}, "delivered"},
-		{"a history that knows no aliases", hi, email, func(h *host) { h.Checker.History = struct{ confirm.History }{h} }, "delivered"},
-		{"a history that fails to tell", hi, email, func(h *host) { h.nameErr = errFault }, "delivered"},
-		{"that history, and the same name", hi, hi, func(h *host) { h.nameErr = errFault }, refused},
+		{"a history that knows no aliases", hi, email, func(h *host) { h.Checker.History = struct{ confirm.History }{h} }, refused},
+		{"an unreadable history", hi, email, unreadable, refused},
+		{"that history, and the number as typed", email, confirm.Message{To: "(202) 555-0101", Text: "Hi!"}, unreadable, refused},
+		{"that history, and a group's other id", oldID, newID, unreadable, refused},
+		{"that history, and the same name", hi, hi, unreadable, refused},
+		{"that history, and a number that ends like an alias", email, confirm.Message{To: "+14155550101", Text: "hi"}, func(h *host) { h.nameErr = errFault }, "delivered"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			h := newHost(t)
@@ -286,14 +243,6 @@ func TestTheLatestEntryUnderAnyNameGuards(t *testing.T) {
 	h.do(r, "repeats b delivered")
 }
 
-func TestAnOldSuccessDoesNotGuardAgain(t *testing.T) {
-	h := newHost(t)
-	h.Next(then(mt.Offline(), time.Minute, failed))
-	h.send("a", "sent")
-	h.wait(time.Hour)
-	h.send("b", "delivered")
-}
-
 func TestAPartThatGoesOutWhileThePersonDecidesIsNews(t *testing.T) {
 	h := newHost(t)
 	script := then(mt.Failed(), time.Minute, delivered)
@@ -306,19 +255,4 @@ func TestAPartThatGoesOutWhileThePersonDecidesIsNews(t *testing.T) {
 	h.do(r, "repeats a not_delivered")
 	h.expectCalls(1)
 	h.do(r, "delivered") // the person has now seen that too
-}
-
-func TestASendToAnotherAddressDoesNotEndAGuard(t *testing.T) {
-	const email = "sam@example.com"
-	h := newHost(t)
-	h.Direct(person)
-	h.Direct(email)
-	h.SamePerson(person, email)
-	h.Next(silent, mt.Failed())
-	h.send("a", "unconfirmed no_matching_row")
-	r := request("b", confirm.Message{To: email, Text: hi.Text})
-	r.Repeats = "a"
-	h.do(r, "not_delivered")
-	h.wait(11 * time.Minute)
-	h.send("c", "repeats a unconfirmed no_matching_row")
 }

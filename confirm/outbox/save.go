@@ -11,28 +11,29 @@ import (
 // errOvertaken means that another check has saved a result since this one began.
 var errOvertaken = errors.New("another check has saved a result")
 
-// A checkKind says which check a result comes from.
-type checkKind int
+// A source is the check that a result comes from. The zero source is a single
+// read, which never takes a delivery back.
+type source struct {
+	// own is the attempt's own check, which has watched for a whole window. It may
+	// have seen an error follow a delivery that another call glimpsed and saved.
+	own bool
 
-const (
-	// A singleRead never takes a delivery back.
-	singleRead checkKind = iota
-	// The attemptsOwn check has watched for a whole window. It may have seen an
-	// error follow a delivery that another call glimpsed and saved.
-	attemptsOwn
-)
+	// callerWaits tells, for the own check, whether Send's caller is still there
+	// to hear the result.
+	callerWaits func() bool
+}
 
 // save stores found, the ticket from a check that began with e. If another check
 // has saved a result in the meantime, it reads the history again from there.
 //
 // The record can be used whatever the error, which says why it was not stored.
-func (o *Outbox) save(ctx context.Context, e record, found *ticket.Contents, kind checkKind) (record, error) {
+func (o *Outbox) save(ctx context.Context, e record, found *ticket.Contents, from source) (record, error) {
 	for {
-		current, err := o.saveIfUnchanged(ctx, e, found)
+		current, err := o.saveIfUnchanged(ctx, e, found, from)
 		if !errors.Is(err, errOvertaken) {
 			return current, err
 		}
-		if current.unsent() || current.forgotten || current.delivered() && kind == singleRead {
+		if current.unsent() || current.forgotten || current.delivered() && !from.own {
 			return current, nil
 		}
 		e = current
@@ -53,14 +54,10 @@ func (o *Outbox) readOnce(ctx context.Context, t *ticket.Contents) (*ticket.Cont
 // saveIfUnchanged is one compare-and-swap. With errOvertaken it returns the
 // record as it is stored. With any other error it returns e with as much of
 // found as is known to be e's own.
-func (o *Outbox) saveIfUnchanged(ctx context.Context, e record, found *ticket.Contents) (record, error) {
+func (o *Outbox) saveIfUnchanged(ctx context.Context, e record, found *ticket.Contents, from source) (record, error) {
 	unsaved := e.withTicket(found.WithNewRowsWithheld(e.ticket))
-	names, err := o.rivalNames(ctx, e, found)
-	if err != nil {
-		return unsaved, err
-	}
 	var current record
-	err = o.write(ctx, func(ctx context.Context, tx *sql.Tx) (err error) {
+	err := o.write(ctx, func(ctx context.Context, tx *sql.Tx) (err error) {
 		t := tables{tx}
 		current, err = t.bySeq(ctx, e.seq)
 		gone := errors.Is(err, errStale)
@@ -71,14 +68,14 @@ func (o *Outbox) saveIfUnchanged(ctx context.Context, e record, found *ticket.Co
 		if !gone && current.revision != e.revision && (found.Unsent == "" || current.forgotten) {
 			return errOvertaken
 		}
-		own, err := t.withOwnRows(ctx, e, names, found)
+		own, err := t.withOwnRows(ctx, e, found)
 		if err != nil {
 			return err
 		}
 		if unsaved = e.withTicket(own); gone {
 			return errStale
 		}
-		current, err = o.revise(ctx, t, current, own)
+		current, err = o.revise(ctx, t, current, own, from)
 		return err
 	})
 	if err != nil && !errors.Is(err, errOvertaken) {
@@ -88,8 +85,8 @@ func (o *Outbox) saveIfUnchanged(ctx context.Context, e record, found *ticket.Co
 }
 
 // revise makes own the ticket of a stored record.
-func (o *Outbox) revise(ctx context.Context, t tables, stored record, own *ticket.Contents) (e record, err error) {
-	if e = stored.withTicket(own); stored.hasStored(own) {
+func (o *Outbox) revise(ctx context.Context, t tables, stored record, own *ticket.Contents, from source) (e record, err error) {
+	if e = stored.withTicket(own); stored.hasStored(own) && !from.own {
 		return e, nil
 	}
 	if err := o.checkWritable(ctx, t); err != nil {
@@ -100,8 +97,11 @@ func (o *Outbox) revise(ctx context.Context, t tables, stored record, own *ticke
 			return e, err
 		}
 	}
-	if stored.result.Status.Outcome() != e.result.Status.Outcome() {
+	if from.own || e.settled.IsZero() {
 		e.settled = o.clock().Now()
+	}
+	if from.own {
+		e.callerKnows = isSuccess(e.result.Status) && from.callerWaits()
 	}
 	e.revision++
 	return e, t.update(ctx, e)

@@ -21,23 +21,22 @@ import (
 // the Entry's Result that says whether a retry is safe. Once the message may be
 // out there is no error, even if the context ends or the store fails.
 func (o *Outbox) Send(ctx context.Context, r Request) (Entry, error) {
-	rechecked := seqSet{}
 	for {
-		if entry, err := o.sendUnlessStale(ctx, r, rechecked); !errors.Is(err, errStale) {
+		if entry, err := o.sendUnlessStale(ctx, r); !errors.Is(err, errStale) {
 			return entry, err
 		}
 	}
 }
 
-func (o *Outbox) sendUnlessStale(ctx context.Context, r Request, rechecked seqSet) (Entry, error) {
+func (o *Outbox) sendUnlessStale(ctx context.Context, r Request) (Entry, error) {
+	p, _ := o.propose(ctx, r) // Begin refuses an invalid message too, and as not sent
 	t, err := o.checker.Begin(ctx, r.Message)
 	if errors.Is(err, confirm.ErrNotSent) {
 		return o.giveUp(ctx, r, ticket.NotSent, err)
 	} else if err != nil {
 		return o.giveUp(ctx, r, ticket.Cancelled, err)
 	}
-	p := o.propose(ctx, t, r, rechecked)
-	switch a, err := o.admit(ctx, r, p); {
+	switch a, err := o.admit(ctx, p, openTicket(t)); {
 	case err != nil && ctx.Err() != nil:
 		return o.giveUp(ctx, r, ticket.Cancelled, cancelled(ctx))
 	case err != nil:
@@ -47,7 +46,7 @@ func (o *Outbox) sendUnlessStale(ctx context.Context, r Request, rechecked seqSe
 	case a.kind == retry:
 		return o.replay(ctx, a.record)
 	default:
-		return r.refused(confirm.Result{}), o.turnAway(ctx, a, p)
+		return r.refused(confirm.Result{}), o.turnAway(ctx, a.record, p)
 	}
 }
 
@@ -88,7 +87,7 @@ func (o *Outbox) attempt(ctx context.Context, e record, t confirm.Ticket, m conf
 	}
 
 	// What has been found out must not be lost with the caller's context.
-	e, err := o.save(context.WithoutCancel(ctx), e, found, attemptsOwn)
+	e, err := o.save(context.WithoutCancel(ctx), e, found, source{own: true, callerWaits: func() bool { return ctx.Err() == nil }})
 	e.result.Checks, e.result.Waited, e.result.SendErr = r.Checks, r.Waited, r.SendErr
 	if logger := o.checker.Logger; logger != nil {
 		logger.LogAttrs(ctx, slog.LevelInfo, "send checked", append(e.result.LogValue().Group(), slog.Bool("stored", err == nil))...)

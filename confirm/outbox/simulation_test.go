@@ -24,8 +24,9 @@ import (
 )
 
 // TestSimulation runs the real outbox, check and store through seeded schedules
-// of overlapping calls, kills, cancellations, failed reads, failed commits, and
-// rows that are late, split, dropped or retried. It is the order of the commits
+// of overlapping calls, kills, cancellations, failed reads, failed commits,
+// retries in other spellings, and rows that are late, split, dropped, stuck or
+// retried. It is the order of the commits
 // that matters here, and no process really dies. So the database is in memory,
 // except in one shard, whose file is moved away now and then.
 //
@@ -65,7 +66,6 @@ type story struct {
 	calls      []*call // of Send
 	lostCommit bool
 	fileAway   bool
-	answered   map[string]time.Time // when an ID was first not unconfirmed, and may be out
 	reported   map[string]confirm.Status
 	delivered  map[string]bool
 	forgotten  map[string]bool
@@ -131,9 +131,9 @@ func (s *simulation) fail(format string, args ...any) {
 
 func (s *simulation) run(seed uint64) {
 	s.world = world{dice: rand.New(rand.NewPCG(seed, 0)), now: time.Date(2026, time.January, 1, 0, 0, 0, 0, time.UTC)}
-	s.seed, s.inSender = seed, s.checkMaySend
+	s.seed, s.inSender = seed, s.atAdmission
 	s.story = story{
-		answered: map[string]time.Time{}, reported: map[string]confirm.Status{},
+		reported:  map[string]confirm.Status{},
 		delivered: map[string]bool{}, forgotten: map[string]bool{}, told: map[string]int64{},
 	}
 	messages := pick(&s.world, topics...)
@@ -145,8 +145,7 @@ func (s *simulation) run(seed uint64) {
 	for left := 2 + s.dice.IntN(5); left > 0 || len(live) > 0; {
 		if left > 0 && (len(live) == 0 || s.dice.IntN(stepsBetweenCalls) == 0) {
 			if len(live) == 0 {
-				s.noteStoredAnswers()
-				s.pass(pick(&s.world, 0, 0, 2*time.Second, 2*time.Minute, 11*time.Minute, 11*time.Minute, 25*time.Hour))
+				s.pass(pick(&s.world, 0, 0, 2*time.Second, 2*time.Minute, 11*time.Minute, 11*time.Minute, 2*time.Hour, 25*time.Hour))
 			}
 			live, left = append(live, s.nextCall(messages)), left-1
 		}
@@ -158,7 +157,7 @@ func (s *simulation) run(seed uint64) {
 	}
 	s.faulty = false
 	s.moveFile(false)
-	s.pass(2 * time.Hour)
+	s.pass(pick(&s.world, 2*day, 8*day))
 	s.checkNothingWentTwice()
 	s.checkAllResolve()
 	s.checkFollowMissedNothing()
@@ -193,8 +192,9 @@ func (s *simulation) moveFile(away bool) {
 // Each schedule sends the messages of one topic, which are apt to be confused.
 var topics = [][]confirm.Message{
 	{hi, hi, {To: "202-555-0101", Text: "hi"}, {To: "+14155550101", Text: "hi"}, {To: email, Text: "hi"}},
+	{hi, {To: person, Text: "Hi!"}, {To: person, Text: "h\u200Bi"}, {To: email, Text: "HI"}},
 	{hi, {To: person, Text: "hi", Files: []string{"a.png"}}, {To: person, Files: []string{"a.png"}}},
-	{{To: person, Text: "see " + link}, {To: person, Text: "look " + link}, {To: person, Text: link}},
+	{{To: person, Text: "see " + link}, {To: person, Text: "look " + link}, {To: person, Text: link}, {To: person, Text: "see"}},
 	{{Group: oldGroup, Text: "hi"}, {Group: newGroup, Text: "hi"}},
 }
 
@@ -229,7 +229,7 @@ func (s *simulation) nextCall(messages []confirm.Message) *call {
 		s.note("%s: Send(%q, %q, %q), repeats %q, shown %q", c.id, m.To+m.Group, m.Text, m.Files, c.repeats, c.shown)
 		e, err := s.box.Send(ctx, r)
 		s.checkAnswer(e, err)
-		s.checkSend(c, e, err)
+		s.checkSend(ctx, c, e, err)
 	})
 }
 

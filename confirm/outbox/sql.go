@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/sendproof/sendproof/confirm"
 )
@@ -13,25 +14,26 @@ import (
 
 // Queries for records.
 const (
-	recordColumns = `e.seq, e.change, e.chat, e.id, e.revision, e.settled, e.started, e.ticket, e.forgotten`
+	recordColumns = `e.seq, e.change, e.chat, e.id, e.revision, e.settled, e.caller_knows, e.started, e.ticket, e.aliases, e.forgotten`
 	selectRecords = `SELECT ` + recordColumns + ` FROM sendproof_outbox e `
-	selectByPiece = `SELECT ` + recordColumns + ` FROM sendproof_outbox_pieces p CROSS JOIN sendproof_outbox e ON e.seq = p.entry `
 
 	selectByID    = selectRecords + `WHERE e.id = ?`
 	selectBySeq   = selectRecords + `WHERE e.seq = ?`
 	selectAmong   = selectRecords + `WHERE e.seq IN (SELECT value FROM json_each(?)) ORDER BY e.seq`
-	selectAfter   = selectRecords + `WHERE e.seq > ? ORDER BY e.seq LIMIT ?`
 	selectPending = selectRecords + `WHERE e.status = 'unconfirmed' AND e.forgotten IS NULL ORDER BY e.seq`
 	selectChanged = selectRecords + `WHERE e.change > ? AND e.change <= ? ORDER BY e.change LIMIT ?`
-
-	// The entries that have a whole part with a key, latest first.
-	selectAlike = selectByPiece + `WHERE p.key = ? AND p.half IS NOT 1 ORDER BY p.entry DESC`
-
-	// The entries that have a piece with a key (?1) and began in a span (?2, ?3).
-	// Of those before a seq (?4) it takes only halves, unless ?5 says all.
-	selectRivals = selectByPiece + `WHERE p.key = ?1 AND p.started BETWEEN ?2 AND ?3
-		AND p.entry != ?4 AND (p.entry > ?4 OR p.half IS NOT 0 OR ?5)`
 )
+
+// selectAlike returns the query for the records that have a piece with one of
+// these keys, and began after since.
+func selectAlike(keys [][]byte, since time.Time) (query string, args []any) {
+	args = []any{nanos(since)}
+	for _, key := range keys {
+		args = append(args, key)
+	}
+	return selectRecords + `WHERE e.seq IN (SELECT entry FROM sendproof_outbox_pieces
+		WHERE started > ? AND key IN (?` + strings.Repeat(", ?", len(keys)-1) + `))`, args
+}
 
 // selectPage returns the query for the newest records below a seq that a
 // selection may have.
@@ -51,6 +53,9 @@ func selectPage(s selection, below int64) (query string, args []any) {
 	}
 	if s.recipient != (recipient{}) {
 		where("e.recipient = ?", s.recipient.key())
+	}
+	if s.aliased {
+		conditions = append(conditions, "e.aliases IS NOT NULL")
 	}
 	if len(s.Status) > 0 {
 		where("e.status IN (SELECT value FROM json_each(?))", jsonArray(s.Status))
@@ -74,6 +79,7 @@ const (
 	selectSynchronous = `PRAGMA synchronous`
 	selectHasEntry    = `SELECT count(*) > 0 FROM sendproof_outbox WHERE seq = ?`
 	selectHasOwner    = `SELECT count(*) > 0 FROM sendproof_outbox_rows WHERE name = ? AND entry != ?`
+	selectFences      = `SELECT piece, basis, baseline, started FROM sendproof_outbox_fences WHERE entry = ?`
 	selectOpenSince   = `SELECT seq FROM sendproof_outbox WHERE NOT final AND started > ? ORDER BY started`
 
 	// The highest change, and the start of the newest entry that is not final.
@@ -84,15 +90,20 @@ const (
 const (
 	takeChange  = `UPDATE sendproof_outbox_changes SET last = last + 1 RETURNING last`
 	insertEntry = `
-		INSERT INTO sendproof_outbox (id, caller, chat, revision, ticket, change, recipient, started)
-		VALUES (?, ?, ?, 0, ?, ?, ?, ?) RETURNING seq`
-	insertPiece = `INSERT INTO sendproof_outbox_pieces (entry, key, started, half) VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING`
+		INSERT INTO sendproof_outbox (id, caller, chat, revision, ticket, change, recipient, aliases, started)
+		VALUES (?, ?, ?, 0, ?, ?, ?, ?, ?) RETURNING seq`
+	insertPiece = `INSERT INTO sendproof_outbox_pieces (entry, key, started) VALUES (?, ?, ?) ON CONFLICT DO NOTHING`
+	insertFence = `INSERT INTO sendproof_outbox_fences (entry, later, piece, basis, baseline, started) VALUES (?, ?, ?, ?, ?, ?)`
 	insertRow   = `INSERT INTO sendproof_outbox_rows (entry, name) VALUES (?, ?) ON CONFLICT DO NOTHING`
-	updateEntry = `UPDATE sendproof_outbox SET revision = ?, settled = ?, ticket = ?, change = ?, status = ?, final = ? WHERE seq = ?`
+	updateEntry = `UPDATE sendproof_outbox SET revision = ?, settled = ?, caller_knows = ?, ticket = ?, change = ?, status = ?, final = ? WHERE seq = ?`
 
 	deleteEntry  = `DELETE FROM sendproof_outbox WHERE seq = ?`
 	deletePieces = `DELETE FROM sendproof_outbox_pieces WHERE entry = ?`
 	deleteRows   = `DELETE FROM sendproof_outbox_rows WHERE entry = ?`
+	liftFences   = `DELETE FROM sendproof_outbox_fences WHERE later = ?`
 
-	forgetEntry = `UPDATE sendproof_outbox SET revision = revision + 1, ticket = '', recipient = NULL, final = 1, forgotten = ? WHERE seq = ?`
+	updateAliases = `UPDATE sendproof_outbox SET aliases = ? WHERE seq = ?`
+	forgetEntry   = `
+		UPDATE sendproof_outbox SET revision = revision + 1, ticket = '', recipient = NULL, aliases = NULL, final = 1, forgotten = ?
+		WHERE seq = ?`
 )

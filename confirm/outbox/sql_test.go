@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/sendproof/sendproof/confirm"
 	"github.com/sendproof/sendproof/internal/sqlite"
@@ -21,9 +22,10 @@ func TestQueriesUseTheirIndexes(t *testing.T) {
 		t.Fatal(err)
 	}
 	list := func(f Filter) string {
-		query, _ := selectPage(selection{f, recipientOf(f.To, f.Group)}, noSeq)
+		query, _ := selectPage(selection{Filter: f, recipient: recipientOf(f.To, f.Group)}, noSeq)
 		return query
 	}
+	alike, _ := selectAlike(make([][]byte, 3), time.Time{})
 	for query, index := range map[string]string{
 		list(Filter{Chat: "a"}):                        "by_chat",
 		list(Filter{Chat: "a", To: "ann@example.com"}): "by_recipient",
@@ -35,8 +37,8 @@ func TestQueriesUseTheirIndexes(t *testing.T) {
 		selectChanged:   "by_change",
 		selectLatest:    "open",
 		selectOpenSince: "open",
-		selectAlike:     "pieces_by_key",
-		selectRivals:    "pieces_by_time",
+		alike:           "pieces_by_key",
+		liftFences:      "fences_by_later",
 	} {
 		rows, err := store.DB().Query("EXPLAIN QUERY PLAN "+query, make([]any, strings.Count(query, "?"))...)
 		plan, err := sqlite.Collect(rows, err, func(rows *sql.Rows) (step string, err error) {

@@ -17,9 +17,11 @@ var paces = [...]struct{ age, every time.Duration }{
 	{time.Minute, followRound},
 	{15 * time.Minute, 30 * time.Second},
 	{2 * time.Hour, 5 * time.Minute},
-	{24 * time.Hour, 30 * time.Minute},
-	{7 * 24 * time.Hour, time.Hour},
+	{day, 30 * time.Minute},
+	{week, time.Hour},
 }
+
+type seqSet map[int64]bool
 
 // A sweeper rechecks entries for one call of Follow.
 type sweeper struct {
@@ -78,15 +80,14 @@ func (s *sweeper) refresh(ctx context.Context, e record) error {
 	}
 	if !e.hasStored(found) {
 		var err error
-		if e, err = s.box.save(ctx, e, found, singleRead); err != nil {
+		if e, err = s.box.save(ctx, e, found, source{}); err != nil {
 			return err
 		}
 	}
 	if readErr != nil && !errors.Is(readErr, confirm.ErrAmbiguousRecipient) {
 		return foreignError{"the history could not be read, so entries may be out of date", readErr}
 	}
-	// A row may be tied to its chat a while after it is dated.
-	if e.age(now) > ticket.Late+time.Minute && e.result.Reason != confirm.NoMatchingRow && !s.expectsNoRow(e) {
+	if e.age(now) > rowsCanCome && e.result.Reason != confirm.NoMatchingRow && !s.expectsNoRow(e) {
 		s.searched[e.seq] = true
 	}
 	return nil

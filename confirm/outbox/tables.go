@@ -6,6 +6,7 @@ import (
 	"errors"
 
 	"github.com/sendproof/sendproof/internal/sqlite"
+	"github.com/sendproof/sendproof/internal/ticket"
 )
 
 // pageSize is how many records a long walk reads at a time.
@@ -76,34 +77,23 @@ func (t tables) page(ctx context.Context, query string, args ...any) ([]slot, er
 	return sqlite.Collect(rows, err, scanSlot)
 }
 
-// findRecord returns the first record that a query selects and wanted accepts.
-// If there is none, the error is errNoRecord.
-func (t tables) findRecord(ctx context.Context, wanted func(record) bool, query string, args ...any) (record, error) {
-	rows, err := t.conn.QueryContext(ctx, query, args...)
-	if err != nil {
+// one returns the record that a query selects, or errNoRecord.
+func (t tables) one(ctx context.Context, query string, args ...any) (record, error) {
+	switch page, err := t.page(ctx, query, args...); {
+	case err != nil:
 		return record{}, err
+	case len(page) == 0:
+		return record{}, errNoRecord
+	case page[0].damage != nil:
+		return record{}, page[0].damage
+	default:
+		return page[0].record, nil
 	}
-	defer rows.Close()
-	for rows.Next() {
-		s, err := scanSlot(rows)
-		if err != nil || s.damage != nil {
-			return record{}, errors.Join(err, s.damage)
-		}
-		if wanted(s.record) {
-			return s.record, nil
-		}
-	}
-	if err := rows.Err(); err != nil {
-		return record{}, err
-	}
-	return record{}, errNoRecord
 }
-
-func anyRecord(record) bool { return true }
 
 // bySeq returns the record of an attempt as it is now, or errStale if it has gone.
 func (t tables) bySeq(ctx context.Context, seq int64) (record, error) {
-	e, err := t.findRecord(ctx, anyRecord, selectBySeq, seq)
+	e, err := t.one(ctx, selectBySeq, seq)
 	if errors.Is(err, errNoRecord) {
 		err = errStale
 	}
@@ -112,7 +102,7 @@ func (t tables) bySeq(ctx context.Context, seq int64) (record, error) {
 
 // byID returns the record of an ID, or errNoRecord.
 func (t tables) byID(ctx context.Context, id string) (record, error) {
-	return t.findRecord(ctx, anyRecord, selectByID, id)
+	return t.one(ctx, selectByID, id)
 }
 
 func (t tables) nextChange(ctx context.Context) (change int64, err error) {
@@ -125,7 +115,7 @@ func (t tables) nextChange(ctx context.Context) (change int64, err error) {
 
 // insert adds the record of an attempt that is about to be made, and returns it
 // with its seq and change. The caller is that of its receipt.
-func (t tables) insert(ctx context.Context, e record, caller string) (record, error) {
+func (t tables) insert(ctx context.Context, e record, caller string, digests []ticket.Digest) (record, error) {
 	encoded, err := e.ticket.Encode()
 	if err != nil {
 		return record{}, err
@@ -133,17 +123,24 @@ func (t tables) insert(ctx context.Context, e record, caller string) (record, er
 	if e.change, err = t.nextChange(ctx); err != nil {
 		return record{}, err
 	}
-	to, started := e.recipient(), nanos(e.ticket.Started)
-	err = t.conn.QueryRowContext(ctx, insertEntry, e.id, caller, e.chat, string(encoded), e.change, to.key(), started).Scan(&e.seq)
+	started := nanos(e.ticket.Started)
+	err = t.conn.QueryRowContext(ctx, insertEntry, e.id, caller, e.chat, string(encoded), e.change,
+		e.recipient().key(), aliasesColumn(e.aliases), started).Scan(&e.seq)
 	if sqlite.ClassOf(err) == sqlite.Constraint {
 		return record{}, errLostReceipt
 	}
-	for _, p := range e.ticket.Pieces {
-		if err == nil {
-			err = t.exec(ctx, insertPiece, e.seq, to.pieceKey(p), started, p.IsHalf())
+	for _, name := range e.names() {
+		for _, key := range name.pieceKeys(digests) {
+			if err == nil {
+				err = t.exec(ctx, insertPiece, e.seq, key, started)
+			}
 		}
 	}
 	return e, err
+}
+
+func aliasesColumn(aliases []string) sql.Null[string] {
+	return sql.Null[string]{V: jsonArray(aliases), Valid: len(aliases) > 0}
 }
 
 // update rewrites a record, which from then on owns the rows of its ticket.
@@ -153,15 +150,16 @@ func (t tables) update(ctx context.Context, e record) error {
 		return err
 	}
 	settled := sql.Null[int64]{V: nanos(e.settled), Valid: !e.settled.IsZero()}
-	err = t.exec(ctx, updateEntry, e.revision, settled, string(encoded), e.change, string(e.result.Status), e.final(), e.seq)
+	err = t.exec(ctx, updateEntry, e.revision, settled, e.callerKnows, string(encoded), e.change, string(e.result.Status), e.final(), e.seq)
 	if err != nil {
 		return err
 	}
-	if e.unsent() { // it is nobody's rival, and no message repeats it
-		if err := t.exec(ctx, deleteRows, e.seq); err != nil {
-			return err
+	if e.unsent() { // no row is its own, and no message repeats it
+		for _, statement := range []string{deleteRows, deletePieces, liftFences} {
+			if err := t.exec(ctx, statement, e.seq); err != nil {
+				return err
+			}
 		}
-		return t.exec(ctx, deletePieces, e.seq)
 	}
 	for _, r := range e.ticket.Rows {
 		if err := t.exec(ctx, insertRow, e.seq, r.Name()); err != nil {

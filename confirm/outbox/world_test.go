@@ -35,17 +35,25 @@ type attempt struct {
 	call    *call
 	started time.Time
 	sentAt  time.Time // zero unless Messages took the message
+	heardAt time.Time // zero unless its caller heard that it was sent or delivered
 	refused bool
 	partial bool // Messages dropped one of its rows
 }
 
 type simRow struct {
 	confirm.Row
-	of         *attempt
-	body, file string
-	final      confirm.Row // its state from settlesAt on
-	settlesAt  time.Time
-	retriedAt  time.Time // if not zero, when Messages delivers it after all
+	of              *attempt
+	body, file      string
+	final           confirm.Row // its state from settlesAt on
+	settlesAt       time.Time
+	retriedAt       time.Time // if not zero, when Messages delivers it after all
+	heldBack, fails bool      // until settlesAt it is unsent; from then on it has an error
+	savedBy         *attempt  // as the store showed when an entry was last admitted
+}
+
+func (r *simRow) showsUnder(to, group string) bool {
+	m := r.of.call.message
+	return m.Group != "" && group != "" || handle.Same(m.To, to, 1) // there is one group
 }
 
 // A call is a coroutine that runs one method of the outbox.
@@ -55,8 +63,10 @@ type call struct {
 	shown       confirm.Status
 	began       time.Time
 	ticketAt    time.Time
-	misread     bool // one of its reads has failed
-	sleepsLeft  int  // if above 0, until it is cancelled
+	baseline    int64 // -1 if it could not be read
+	misread     bool  // one of its reads has failed
+	blind       bool  // it could not read its recipient's aliases
+	sleepsLeft  int   // if above 0, until it is cancelled
 	cancel      func()
 	yield       func(struct{}) bool
 	next        func() (struct{}, bool)
@@ -143,8 +153,9 @@ func (w *world) Sleep(ctx context.Context, d time.Duration) error {
 func (w *world) Baseline(context.Context) (int64, error) {
 	newest := int64(len(w.rows))
 	w.step()
-	w.running.ticketAt = w.now
+	w.running.ticketAt, w.running.baseline = w.now, newest
 	if w.fault(3) {
+		w.running.baseline = -1
 		return 0, errFault
 	}
 	return newest, nil
@@ -156,8 +167,7 @@ func (w *world) Outgoing(_ context.Context, q confirm.Query) (rows []confirm.Row
 		row := r.Row
 		row.Pieces = q.Match(r.body, []string{r.file})
 		inSpan := !r.Date.Before(q.From) && !r.Date.After(q.Until)
-		to := r.of.call.message
-		if r.ID > q.After && (to.Group != "" && q.Group != "" || handle.Same(to.To, q.To.Address(), 1)) &&
+		if r.ID > q.After && r.showsUnder(q.To.Address(), q.Group) &&
 			(slices.Contains(q.Known, r.ID) || inSpan && len(row.Pieces) > 0) {
 			rows = append(rows, row)
 		}
@@ -175,7 +185,9 @@ const email, oldGroup, newGroup = "sam@example.com", "SMS;+;chat1", "RCS;+;chat2
 
 func (w *world) Aliases(_ context.Context, m confirm.Message) ([]string, error) {
 	w.step()
-	switch {
+	switch w.running.blind = w.fault(20); {
+	case w.running.blind:
+		return nil, errFault
 	case m.Group != "":
 		return []string{oldGroup, newGroup}, nil
 	case m.To == email:
@@ -204,11 +216,12 @@ func (w *world) send(_ context.Context, m confirm.Message) error {
 	add := func(body, file string) {
 		r := &simRow{of: a, body: body, file: file}
 		r.Date = w.now.Add(pick(w, 0, 0, 0, time.Second, time.Minute))
-		r.settlesAt = r.Date.Add(pick(w, 0, 0, time.Second, time.Hour))
+		r.settlesAt = r.Date.Add(pick(w, 0, 0, 0, time.Second, 5*time.Minute, time.Hour, 30*time.Hour))
 		r.Sent = pick(w, false, true)
 		r.final = pick(w, confirm.Row{Delivered: true}, confirm.Row{Delivered: true}, confirm.Row{Sent: true}, confirm.Row{ErrorCode: 22})
-		if r.final.ErrorCode != 0 && pick(w, false, true) {
-			r.retriedAt = r.settlesAt.Add(pick(w, time.Minute, 10*time.Minute))
+		r.heldBack, r.fails = !r.Sent, r.final.ErrorCode != 0
+		if r.fails && pick(w, false, true) {
+			r.retriedAt = r.settlesAt.Add(pick(w, time.Minute, 10*time.Minute, time.Hour))
 		}
 		w.coming = append(w.coming, r)
 	}

@@ -4,7 +4,6 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
-	"slices"
 )
 
 // MaxFiles is the most files that a message can have.
@@ -74,17 +73,3 @@ func (c *Contents) Parts() []Part {
 
 // IsHalf reports whether the piece is the words or the link of a split text.
 func (p Piece) IsHalf() bool { return p.Kind == Words || p.Kind == Link }
-
-// Contests reports whether a row that carries piece p of a later send could as
-// well be a late row of c, which is another message that shares a half with it.
-//
-// The same text again is no such case: the person has asked for that repeat. Nor
-// are later words that are all of c's text, since their link vouches for them.
-func (c *Contents) Contests(later *Contents, p Piece) bool {
-	i := slices.IndexFunc(c.Pieces, func(own Piece) bool { return own.Digest == p.Digest })
-	if i < 0 || c.Pieces[0] == later.Pieces[0] || !c.Pieces[i].IsHalf() && p.Kind != Link {
-		return false
-	}
-	const wholeText = 0
-	return slices.Contains(c.Undecided(), i) && len(c.Carriers(i)) == 0 && len(c.Carriers(wholeText)) == 0
-}

@@ -99,36 +99,3 @@ func TestRevisions(t *testing.T) {
 		})
 	}
 }
-
-func TestContests(t *testing.T) {
-	whole := func(text string) *Contents { return &Contents{Pieces: []Piece{{Text, TextDigest(text)}}} }
-	split := func(words string, rows ...Row) *Contents {
-		return &Contents{Rows: rows, Pieces: []Piece{{Text, TextDigest(words + " url")}, {Words, TextDigest(words)}, {Link, TextDigest("url")}}}
-	}
-	const text, words, link = 0, 1, 2
-	carrying := func(piece int) Row { return Row{Pieces: []int{piece}} }
-	twoLinks := split("see", Row{Pieces: []int{3}, Decides: []int{3}}, Row{Pieces: []int{4}, Decides: []int{4}})
-	twoLinks.Pieces = append(twoLinks.Pieces, Piece{Words, TextDigest("other words")}, Piece{Link, TextDigest("other url")})
-	for _, c := range []struct {
-		name           string
-		earlier, later *Contents
-		piece          int // of the later
-		want           bool
-	}{
-		{"its link, sent alone", split("see", carrying(words)), whole("url"), text, true},
-		{"its words, sent alone", split("see"), whole("see"), text, true},
-		{"its link, in another text", split("see"), split("look"), link, true},
-		{"all its text, as a link", whole("url"), split("see"), link, true},
-
-		{"all its text, as words", whole("see"), split("see"), words, false},
-		{"a repeat", split("see"), split("see"), link, false},
-		{"another piece", split("see"), split("look"), words, false},
-		{"it has its link", split("see", carrying(link)), whole("url"), text, false},
-		{"it went out whole", split("see", carrying(text)), whole("url"), text, false},
-		{"it was split at its other link", twoLinks, whole("url"), text, false},
-	} {
-		if got := c.earlier.Contests(c.later, c.later.Pieces[c.piece]); got != c.want {
-			t.Errorf("%s: got %t", c.name, got)
-		}
-	}
-}

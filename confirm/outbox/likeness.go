@@ -1,0 +1,84 @@
+package outbox
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/cases"
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/sendproof/sendproof/confirm"
+	"github.com/sendproof/sendproof/internal/ticket"
+)
+
+// digestsOf returns the digests by which a message is found again: those of its
+// pieces, and those of the same pieces folded. Two messages are alike if they
+// have one in common.
+func digestsOf(m confirm.Message, pieces []ticket.Piece) []ticket.Digest {
+	var digests []ticket.Digest
+	add := func(d ticket.Digest) {
+		if !slices.Contains(digests, d) {
+			digests = append(digests, d)
+		}
+	}
+	for _, p := range pieces {
+		add(p.Digest)
+	}
+	if text := strings.Join(strings.Fields(strings.Map(plainRune, m.Text)), " "); text != "" {
+		add(ticket.TextDigest(fold(text)))
+		for _, s := range ticket.Splits(text) {
+			add(ticket.TextDigest(fold(s.Words)))
+			add(ticket.TextDigest(fold(s.Link)))
+		}
+	}
+	for _, path := range m.Files {
+		add(ticket.FileDigest(foldCase(filepath.Base(path))))
+	}
+	return digests
+}
+
+// fold removes what a model may change when it writes a text again: case, spacing,
+// punctuation and invisible characters. Punctuation stays between digits, since
+// "1.5" is not "15", and in a text that has nothing else, since ":)" is not ":(".
+//
+// Digests of its output are stored, so it is part of the format.
+func fold(text string) string {
+	text = strings.Join(strings.Fields(foldCase(strings.Map(plainRune, text))), "")
+	var kept, marks []rune
+	for _, r := range text {
+		if unicode.IsPunct(r) {
+			marks = append(marks, r)
+			continue
+		}
+		if len(kept) > 0 && unicode.IsDigit(kept[len(kept)-1]) && unicode.IsDigit(r) {
+			kept = append(kept, marks...)
+		}
+		kept, marks = append(kept, r), marks[:0]
+	}
+	if len(kept) == 0 {
+		return text
+	}
+	return string(kept)
+}
+
+func foldCase(s string) string { return norm.NFKC.String(cases.Fold().String(norm.NFKC.String(s))) }
+
+// plainRune drops an invisible character, and gives each kind of dash and of
+// apostrophe one form.
+func plainRune(r rune) rune {
+	const objectReplacement, blankBraille = '\uFFFC', '\u2800'
+	switch {
+	case unicode.IsSpace(r):
+		return ' '
+	case r == objectReplacement, r == blankBraille,
+		unicode.In(r, unicode.Cc, unicode.Cf, unicode.Variation_Selector, unicode.Other_Default_Ignorable_Code_Point):
+		return -1
+	case unicode.Is(unicode.Dash, r), r == '~':
+		return '-'
+	case strings.ContainsRune("‘’`´ʼ", r):
+		return '\''
+	}
+	return r
+}

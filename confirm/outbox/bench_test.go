@@ -52,8 +52,9 @@ func (h *host) copyFirst(n int) {
 func withOldEntries(b *testing.B, n int) *host {
 	h := newHost(b)
 	h.send("first", "delivered")
+	h.wait(30 * day)
+	h.expectFollow(0, time.Second, "first delivered") // which closes it
 	h.copyFirst(n)
-	h.wait(30 * 24 * time.Hour)
 	h.crash(request("pending", confirm.Message{To: person, Text: "pending"}), silent)
 	h.wait(time.Hour)
 	return h

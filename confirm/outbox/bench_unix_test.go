@@ -19,7 +19,8 @@ func (h *host) cpuTime() time.Duration {
 }
 
 // BenchmarkFollowForADay follows 1,000 open entries to one person, sent one
-// straight after the other, for a day of the stand-in's time.
+// straight after the other, for a day of the stand-in's time. Once a minute,
+// somebody else writes.
 func BenchmarkFollowForADay(b *testing.B) {
 	for name, script := range map[string]mt.Script{"delivered": mt.Delivered(), "sent": mt.Offline(), "failed": mt.Failed(), "lost": silent} {
 		b.Run(name, func(b *testing.B) {
@@ -32,6 +33,10 @@ func BenchmarkFollowForADay(b *testing.B) {
 					e, err := h.box.Send(b.Context(), request(fmt.Sprint(i), confirm.Message{To: person, Text: fmt.Sprint(i)}))
 					h.Must(err)
 					last = e.Change
+				}
+				other := h.Direct("kim@example.com")
+				for at := time.Minute; at < day; at += time.Minute {
+					h.After(at, func() { h.Row(mt.Row{Text: "news", From: "kim@example.com"}, other) })
 				}
 				start := h.cpuTime()
 				h.expectFollow(last, 24*time.Hour)

@@ -18,6 +18,7 @@ type Filter struct {
 	Chat, To, Group string
 
 	Status []confirm.Status // any of these
+	Since  time.Time        // begun at or after this
 	Until  time.Time        // begun before this
 }
 
@@ -28,11 +29,11 @@ func (f Filter) String() string { return f.LogValue().String() }
 func (f Filter) LogValue() slog.Value {
 	return slog.GroupValue(
 		slog.String("chat", f.Chat), slog.Bool("to", f.To != ""), slog.Bool("group", f.Group != ""),
-		slog.Any("status", f.Status), slog.Time("until", f.Until))
+		slog.Any("status", f.Status), slog.Time("since", f.Since), slog.Time("until", f.Until))
 }
 
 func (f Filter) selectsAll() bool {
-	return f.Chat == "" && f.To == "" && f.Group == "" && len(f.Status) == 0 && f.Until.IsZero()
+	return f.Chat == "" && f.To == "" && f.Group == "" && len(f.Status) == 0 && f.Since.IsZero() && f.Until.IsZero()
 }
 
 var statuses = []confirm.Status{

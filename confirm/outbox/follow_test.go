@@ -48,7 +48,7 @@ func (h *host) expectFollow(after int64, lasting time.Duration, want ...string) 
 	var got []string
 	for e, err := range h.box.Follow(ctx, after) {
 		got = append(got, tell(e, err))
-		if err == nil && e.Change <= after {
+		if e.Change < after || err == nil && e.Change == after {
 			h.T.Errorf("change %d came after %d", e.Change, after)
 		}
 		after = max(after, e.Change)
@@ -80,30 +80,155 @@ func TestFollowAcrossRestarts(t *testing.T) {
 
 func TestFollowTellsWhatOthersStored(t *testing.T) {
 	h := newHost(t)
-	h.Next(late(time.Minute))
-	old := h.send("a", "unconfirmed no_matching_row")
-	h.wait(7 * day)
-	last := h.expectFollow(old.Change, time.Minute) // too old to be rechecked
+	h.Next(then(mt.Offline(), 8*day, delivered))
+	old := h.send("a", "sent")
+	h.wait(week)
+	last := h.expectFollow(old.Change, time.Minute) // its last recheck
+	h.wait(day)
+	h.expectFollow(last, 2*time.Hour)
 	h.After(time.Minute, func() { h.recheck("a", "delivered") })
 	h.expectFollow(last, time.Minute+3*time.Second, "a delivered")
 }
 
-func TestFollowPassesOverAnAttemptUnderWay(t *testing.T) {
+func TestEachEntryGetsALastRecheck(t *testing.T) {
 	h := newHost(t)
-	h.crash(request("a", hi), mt.Delivered())
-	h.afterRead = func() { t.Error("the attempt was rechecked") }
-	h.wait(10*time.Minute - 1)
-	h.expectFollow(0, 1)
-	h.afterRead = nil
-	h.expectFollow(0, 1, "a delivered")
+	h.crash(say("crashed"), mt.Delivered())
+	h.Next(then(mt.Offline(), time.Hour, failed), mt.Offline())
+	h.do(say("fails"), "sent")
+	last := h.do(say("stays"), "sent").Change
+	h.wait(400 * day) // the host is away
 
-	// A follower that has passed over an attempt, and later ones, still hears of it.
-	h.crash(say("b"), mt.Delivered())
-	h.do(say("c"), "delivered")
-	h.expectFollow(0, 11*time.Minute, "a delivered", "c delivered", "b delivered")
+	h.readErr = fs.ErrPermission
+	h.expectFollow(last, time.Minute, "error:denied")
+	h.readErr = nil
+	last = h.expectFollow(last, time.Minute, "crashed delivered", "fails not_delivered")
+	h.afterRead = func() { t.Error("a closed entry was rechecked") }
+	h.expectFollow(last, 2*time.Hour)
 }
 
-func TestFollowRechecksLessOftenWithAge(t *testing.T) {
+func TestFollowAfterACrash(t *testing.T) {
+	for _, c := range []struct {
+		name        string
+		script      mt.Script
+		early, late []string // within a round of the row, and once the attempt must have ended
+	}{
+		{"delivered", mt.Delivered(), []string{"a delivered"}, nil},
+		{"delivered a while later", late(3 * time.Minute), []string{"a delivered"}, nil},
+		{"sent", mt.Offline(), []string{"a sent"}, nil},
+		{"sent, and then failed", then(mt.Offline(), time.Minute, failed), []string{"a sent"}, []string{"a not_delivered"}},
+		{"failed", mt.Failed(), nil, []string{"a not_delivered"}},
+		{"waiting", stuck, nil, []string{"a unconfirmed not_yet_sent"}},
+		{"lost", silent, nil, []string{"a unconfirmed no_matching_row"}},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			h := newHost(t)
+			h.crash(request("a", hi), c.script)
+			end, row := h.Now().Add(10*time.Minute), time.Duration(0)
+			if len(c.script.Steps) > 0 {
+				row = c.script.Steps[0].After
+			}
+			last := h.expectFollow(0, row+time.Second, c.early...)
+			h.expectFollow(last, end.Sub(h.Now())-time.Second)
+			h.expectFollow(last, time.Minute, c.late...)
+		})
+	}
+}
+
+func TestFollowTellsOfAnAttemptThatItHasPassedOver(t *testing.T) {
+	h := newHost(t)
+	h.crash(say("a"), silent)
+	h.do(say("b"), "delivered")
+	h.expectFollow(0, 11*time.Minute, "b delivered", "a unconfirmed no_matching_row")
+}
+
+func TestFollowBesideAnAttemptThatIsUnderWay(t *testing.T) {
+	h := newHost(t)
+	h.Next(mt.Script{Steps: []mt.Step{
+		{}, {After: 2 * time.Second, State: mt.State{Sent: true}}, {After: 4 * time.Second, State: failed},
+		{After: 8 * time.Second, NewRow: true, State: mt.State{Service: "SMS", Sent: true}},
+	}})
+	h.afterRead = func() { h.expectFollow(0, 7*time.Second, "a sent"); h.wait(time.Second) }
+	h.Checker.Window = 10 * time.Second
+	if e := h.send("a", "sent"); e.Result.Service != "SMS" {
+		t.Errorf("got %s", e.Result.Summary())
+	}
+	h.expectGuard(h.Now().Add(10*time.Minute), "repeats a sent")
+}
+
+func TestFollowStoresNoDoubtOverAnAttemptWhoseRowIsAnothers(t *testing.T) {
+	h := newHostWith(t, outbox.Options{Guard: -1})
+	h.crash(request("a", hi), silent)
+	h.crash(request("b", hi), mt.Delivered())
+	h.expectFollow(0, time.Minute, "b delivered")
+	h.expectPending("a unconfirmed check_stopped")
+}
+
+func TestFollowTellsOfAChangeWithinSeconds(t *testing.T) {
+	for name, history := range map[string]func(*host) confirm.History{
+		"a Reader":                       func(h *host) confirm.History { return h.Reader },
+		"a History that has no Revision": func(h *host) confirm.History { return struct{ confirm.History }{h} },
+	} {
+		t.Run(name, func(t *testing.T) {
+			h := newHost(t)
+			var last int64
+			for i := range 100 {
+				last = h.do(say(fmt.Sprint(i)), "delivered").Change
+			}
+			h.wait(23 * time.Hour)
+			h.Checker.History = history(h)
+
+			// The second change comes just after the recheck that finds the first.
+			changedAt, read := h.Now().Add(time.Second), mt.State{Sent: true, Delivered: true, Read: true}
+			h.After(time.Second, func() { h.Must(h.UpdateRow(1, mt.Row{Text: "0", State: read})) })
+			for e, err := range h.box.Follow(t.Context(), last) {
+				if h.Must(err); h.Now().Sub(changedAt) > 5*time.Second || e.Result.ReadAt.IsZero() {
+					t.Fatalf("%v came after %v", e, h.Now().Sub(changedAt))
+				}
+				if e.ID == "99" {
+					break
+				}
+				changedAt = h.Now()
+				h.Must(h.UpdateRow(100, mt.Row{Text: "99", State: read}))
+			}
+		})
+	}
+}
+
+func TestFollowMissesNoChangeThatItCouldNotRead(t *testing.T) {
+	h := newHost(t)
+	h.Next(then(mt.Offline(), 3*time.Hour+time.Minute, delivered))
+	last := h.send("a", "sent").Change
+	h.wait(3 * time.Hour)
+	h.After(time.Second, func() { h.readErr = errFault })
+	h.After(2*time.Minute, func() { h.readErr = nil })
+	h.expectFollow(last, 2*time.Minute+3*time.Second, "a delivered")
+}
+
+func TestFollowChangesNoEntryWhileAccessIsRefused(t *testing.T) {
+	h := newHost(t)
+	h.crash(say("crashed"), mt.Delivered())
+	h.Next(mt.Offline())
+	last := h.do(say("sent"), "sent").Change
+	h.wait(time.Hour)
+	h.readErr = fs.ErrPermission
+	defer h.failWrites()()
+	h.expectFollow(last, time.Minute, "error:denied")
+	h.expectPending("crashed unconfirmed check_stopped")
+}
+
+func TestFollowRefusesAChangeOfAnotherStore(t *testing.T) {
+	h := newHost(t)
+	last := h.send("a", "delivered").Change
+	var errs []error
+	for _, err := range h.box.Follow(t.Context(), last+1) {
+		errs = append(errs, err)
+	}
+	if len(errs) != 1 || kindOf(errs[0]) != "invalid" || !strings.Contains(errs[0].Error(), "follow from 0") {
+		t.Errorf("got %v", errs)
+	}
+}
+
+func TestFollowRechecksLessOftenWithAgeWhileTheHistoryIsQuiet(t *testing.T) {
 	const watched = 2 * time.Hour
 	for _, c := range []struct {
 		age, lasting time.Duration
@@ -114,8 +239,8 @@ func TestFollowRechecksLessOftenWithAge(t *testing.T) {
 		{15 * time.Minute, 50 * time.Minute, 10},
 		{2 * time.Hour, watched, 4},
 		{day, watched, 2},
-		{7*day - 1, watched, 1},
-		{7 * day, time.Minute, 0},
+		{week - 1, 2 * watched, 2},
+		{week, watched, 1},
 	} {
 		t.Run(fmt.Sprint(c.age), func(t *testing.T) {
 			h := newHost(t)
@@ -295,7 +420,7 @@ func TestFollowAndListTurnPages(t *testing.T) {
 
 // A spy counts the reads that search a span of dates.
 type spy struct {
-	confirm.History
+	*host
 	searches *int
 }
 
@@ -303,7 +428,7 @@ func (s spy) Outgoing(ctx context.Context, q confirm.Query) ([]confirm.Row, erro
 	if q.Until.After(q.From) {
 		*s.searches++
 	}
-	return s.History.Outgoing(ctx, q)
+	return s.host.Outgoing(ctx, q)
 }
 
 func TestFollowSearchesOnlyWhileARowCanCome(t *testing.T) {

@@ -184,6 +184,7 @@ func TestForgetRefuses(t *testing.T) {
 
 	h.forget(outbox.Filter{Group: "any;+;chat1"}, 0)
 	h.forget(outbox.Filter{To: "+1 267 361 8369"}, 2)
+	h.forget(outbox.Filter{Since: h.Now()}, 0)
 	h.forget(outbox.Filter{Until: h.Now()}, 1)
 
 	h.use(h.hostStore("mode=ro"), outbox.Options{})

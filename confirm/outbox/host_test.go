@@ -109,6 +109,8 @@ func (h *host) Aliases(ctx context.Context, m confirm.Message) ([]string, error)
 	return h.Reader.Aliases(ctx, m)
 }
 
+func (h *host) Revision(ctx context.Context) (int64, error) { return h.Reader.Revision(ctx) }
+
 func (h *host) wait(d time.Duration) { h.Must(h.Sleep(h.T.Context(), d)) }
 
 func (h *host) sql(query string, args ...any) {

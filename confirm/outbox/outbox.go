@@ -55,7 +55,8 @@ type Options struct {
 //
 // If c.History has the method Aliases, as a *reader.Reader does, a message to
 // another address of the same person, or another id of the same group, counts as
-// a repeat. A History that wraps a Reader should pass that method on.
+// a repeat. If it has the method Revision, [Outbox.Follow] reads less while the
+// history stays as it is. A History that wraps a Reader should pass both on.
 func New(ctx context.Context, s *receipt.Store, c *confirm.Checker, send confirm.SendFunc, o Options) (*Outbox, error) {
 	switch {
 	case s == nil:

@@ -69,7 +69,7 @@ func (o *Outbox) recheckEarlier(ctx context.Context, p *proposal) error {
 		return alike, err
 	})
 	for _, stored := range earlier {
-		e, err := o.recheck(ctx, stored)
+		e, err := o.recheckStatus(ctx, stored)
 		if errors.Is(err, errStale) {
 			continue
 		}

@@ -3,11 +3,15 @@ package outbox
 import (
 	"context"
 	"errors"
+
+	"github.com/sendproof/sendproof/confirm"
+	"github.com/sendproof/sendproof/internal/ticket"
 )
 
 // Recheck reads the history once more for an entry, and stores what it finds. It
-// never sends or waits. An entry that is delivered, forgotten or provably unsent
-// is returned as it is: a later read receipt comes through [Outbox.Follow].
+// never sends or waits. A delivered entry keeps its status, and only gains
+// DeliveredAt and ReadAt. One that is forgotten or provably unsent is returned as
+// it is.
 //
 // An unknown chat or ID is [receipt.ErrAbsent]. If only the storing fails, the
 // error comes with the Entry.
@@ -28,11 +32,10 @@ func (o *Outbox) Recheck(ctx context.Context, chat, id string) (Entry, error) {
 
 // recheck returns a usable record whatever the error.
 func (o *Outbox) recheck(ctx context.Context, e record) (record, error) {
-	if e.hasStatusForGood() {
+	if e.final() {
 		return e, nil
 	}
-	r := o.checker.Recheck(ctx, e.result.Ticket)
-	found := openTicket(r.Ticket)
+	found, r := look(ctx, o.checker, e)
 	if !found.Stopped && !e.hasStored(found) {
 		saved, err := o.save(context.WithoutCancel(ctx), e, found, source{})
 		saved.result.Checks, saved.result.Waited = r.Checks, r.Waited
@@ -47,9 +50,28 @@ func (o *Outbox) recheck(ctx context.Context, e record) (record, error) {
 		return e, err
 	}
 	if current.revision == e.revision && !found.Stopped {
-		current.result = r
+		current.result = judge(found)
+		current.result.Checks, current.result.Waited, current.result.HistoryErr = r.Checks, r.Waited, r.HistoryErr
 	}
 	return current, nil
+}
+
+// recheckStatus is recheck for a caller that does not need a delivered entry's receipts.
+func (o *Outbox) recheckStatus(ctx context.Context, e record) (record, error) {
+	if e.hasStatusForGood() {
+		return e, nil
+	}
+	return o.recheck(ctx, e)
+}
+
+// look reads the history once. It returns e's ticket with what it may take from
+// that read, which can be used even if the read failed, and the check's own result.
+func look(ctx context.Context, c *confirm.Checker, e record) (*ticket.Contents, confirm.Result) {
+	r := c.Recheck(ctx, e.result.Ticket)
+	if e.delivered() {
+		return e.ticket.WithReceiptsOf(openTicket(r.Ticket)), r
+	}
+	return openTicket(r.Ticket), r
 }
 
 // Pending returns the unconfirmed entries that are not forgotten, oldest first.

@@ -2,6 +2,7 @@ package outbox_test
 
 import (
 	"context"
+	"errors"
 	"testing"
 	"time"
 
@@ -252,4 +253,33 @@ func TestTheChatIsDeletedDuringARecheck(t *testing.T) {
 	h.wait(time.Minute)
 	h.afterRead = func() { h.Must(h.store.DeleteChat(t.Context(), chat)) }
 	h.recheck("a", "error:absent")
+}
+
+func TestRecheckFindsAReadReceipt(t *testing.T) {
+	h := newHost(t)
+	h.Next(mt.Read())
+	sent := h.send("a", "delivered")
+	h.wait(400 * day)
+	h.readErr = errFault
+	if e := h.recheck("a", "delivered"); e.Change != sent.Change || !errors.Is(e.Result.HistoryErr, errFault) {
+		t.Errorf("got %v, with the error %v", e, e.Result.HistoryErr)
+	}
+	h.readErr = nil
+	if e := h.recheck("a", "delivered"); e.Result.ReadAt.IsZero() || e.Change <= sent.Change {
+		t.Errorf("got %s, with change %d", e.Result.Summary(), e.Change)
+	}
+	h.afterRead = func() { t.Error("an entry that has been read was checked again") }
+	h.expectList(wholeChat, "a delivered read")
+	h.recheck("a", "delivered")
+}
+
+func TestAnOvertakenRecheckKeepsItsReadReceipt(t *testing.T) {
+	h := newHost(t)
+	h.crash(request("a", hi), mt.Script{Steps: []mt.Step{{State: mt.State{Sent: true, Delivered: true, Read: true}}}})
+	h.afterRead = func() {
+		h.Exec("UPDATE message SET date_read = 0") // as the other check read it, a moment earlier
+		h.recheck("a", "delivered")
+	}
+	h.recheck("a", "delivered")
+	h.expectList(wholeChat, "a delivered read")
 }

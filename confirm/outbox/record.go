@@ -63,7 +63,10 @@ func (e record) waitsInMessages() bool {
 func (e record) allowsAttempt() bool { return e.unsent() && !e.forgotten }
 
 // underWay reports that some call may still be making the attempt.
-func (e record) underWay(now time.Time) bool { return e.revision == 0 && e.age(now) < ticket.Late }
+func (e record) underWay(now time.Time) bool { return e.settled.IsZero() && e.age(now) < ticket.Late }
+
+// awaitsResult reports an attempt that may be under way, and has no result yet.
+func (e record) awaitsResult(now time.Time) bool { return e.underWay(now) && e.revision == 0 }
 
 // hasStatusForGood reports that no recheck can change the status.
 func (e record) hasStatusForGood() bool { return e.delivered() || e.unsent() || e.forgotten }
@@ -104,10 +107,11 @@ func nanos(t time.Time) int64 { return int64(t.Sub(time.Unix(0, 0))) }
 const noSeq = math.MaxInt64
 
 // A slot is a row of the entries' table: a record, or damage in its place. Even
-// then it has its seq and change, by which to go on to the next.
+// then it has its seq and change, by which to go on to the next, and its start.
 type slot struct {
 	record
-	damage error
+	started time.Time
+	damage  error
 }
 
 func (s slot) entryOrDamage() (Entry, error) {
@@ -140,9 +144,9 @@ func scanSlot(rows *sql.Rows) (slot, error) {
 		e, err = e.decodeTicket(encoded)
 	}
 	if err != nil {
-		return slot{record{seq: e.seq, change: e.change}, damagedAt(e.seq, err)}, rows.Err()
+		return slot{record{seq: e.seq, change: e.change}, time.Unix(0, started), damagedAt(e.seq, err)}, rows.Err()
 	}
-	return slot{record: e}, nil
+	return slot{record: e, started: e.ticket.Started}, nil
 }
 
 func (e record) decodeTicket(encoded []byte) (record, error) {

@@ -19,7 +19,7 @@ type RepeatError struct {
 
 // Error is meant for an agent, and holds no text or address.
 func (e *RepeatError) Error() string {
-	return "outbox: this was not sent, because it repeats a recent message to the same recipient, " +
+	return "outbox: this was not sent, because it repeats a recent message to the same recipient, or part of one, " +
 		"and only the person can ask for a repeat. What became of the earlier one: " + e.Earlier.Result.Summary()
 }
 
@@ -70,7 +70,7 @@ func (o *Outbox) screen(ctx context.Context, t tables, p *proposal) (admission, 
 func (o *Outbox) turnAway(ctx context.Context, earlier record, p *proposal) error {
 	if _, ok := p.rechecked[earlier.seq]; !ok {
 		var err error
-		if earlier, err = o.recheck(ctx, earlier); errors.Is(err, errStale) || earlier.unsent() {
+		if earlier, err = o.recheckStatus(ctx, earlier); errors.Is(err, errStale) || earlier.unsent() {
 			return errStale
 		}
 	}

@@ -21,6 +21,10 @@ type source struct {
 	// callerWaits tells, for the own check, whether Send's caller is still there
 	// to hear the result.
 	callerWaits func() bool
+
+	// early is a single read for an attempt that may still be under way. It stores
+	// nothing but a success, and does not take the attempt for ended.
+	early bool
 }
 
 // save stores found, the ticket from a check that began with e. If another check
@@ -33,10 +37,13 @@ func (o *Outbox) save(ctx context.Context, e record, found *ticket.Contents, fro
 		if !errors.Is(err, errOvertaken) {
 			return current, err
 		}
-		if current.unsent() || current.forgotten || current.delivered() && !from.own {
-			return current, nil
+		switch e = current; {
+		case e.unsent(), e.forgotten:
+			return e, nil
+		case e.delivered() && !from.own:
+			found = e.ticket.WithReceiptsOf(found)
+			continue
 		}
-		e = current
 		if found, err = o.readOnce(ctx, e.ticket.MergedWith(found)); err != nil {
 			return e.withTicket(found.WithNewRowsWithheld(e.ticket)), err
 		}
@@ -86,7 +93,10 @@ func (o *Outbox) saveIfUnchanged(ctx context.Context, e record, found *ticket.Co
 
 // revise makes own the ticket of a stored record.
 func (o *Outbox) revise(ctx context.Context, t tables, stored record, own *ticket.Contents, from source) (e record, err error) {
-	if e = stored.withTicket(own); stored.hasStored(own) && !from.own {
+	switch e = stored.withTicket(own); {
+	case from.early && !isSuccess(e.result.Status):
+		return stored, nil
+	case stored.hasStored(own) && !from.own:
 		return e, nil
 	}
 	if err := o.checkWritable(ctx, t); err != nil {
@@ -97,7 +107,7 @@ func (o *Outbox) revise(ctx context.Context, t tables, stored record, own *ticke
 			return e, err
 		}
 	}
-	if from.own || e.settled.IsZero() {
+	if from.own || e.settled.IsZero() && !from.early {
 		e.settled = o.clock().Now()
 	}
 	if from.own {

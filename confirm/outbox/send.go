@@ -98,10 +98,10 @@ func (o *Outbox) attempt(ctx context.Context, e record, t confirm.Ticket, m conf
 // replay answers a retry. An attempt that may be under way in another call is
 // given one window to get a result.
 func (o *Outbox) replay(ctx context.Context, e record) (Entry, error) {
-	if e.underWay(o.clock().Now()) {
+	if e.awaitsResult(o.clock().Now()) {
 		_ = o.clock().Sleep(ctx, cmp.Or(o.checker.Window, confirm.DefaultWindow)) // the recheck minds the context
 	}
-	e, err := o.recheck(ctx, e)
+	e, err := o.recheckStatus(ctx, e)
 	if errors.Is(err, errStale) || e.allowsAttempt() {
 		return Entry{}, errStale
 	}

@@ -56,7 +56,6 @@ func TestRetry(t *testing.T) {
 	if again.Result.GUID != first.Result.GUID || !again.Result.TimedOut || !again.Started.Equal(first.Started) || count() != 1 {
 		t.Errorf("got %+v and %d effects, want %+v and 1", again, count(), first)
 	}
-	h.recheck("a", "delivered")
 	h.expectCalls(1)
 }
 

@@ -242,6 +242,10 @@ func (s *simulation) followCall(rounds int) *call {
 		s.note("Follow(%d)", s.lastChange)
 		for e, err := range s.box.Follow(ctx, s.lastChange) {
 			if s.checkAnswer(e, err); err != nil {
+				if e.Change < s.lastChange {
+					s.fail("an error has change %d after %d", e.Change, s.lastChange)
+				}
+				s.lastChange = e.Change
 				continue
 			}
 			if e.Change <= s.lastChange {

@@ -60,6 +60,9 @@ func selectPage(s selection, below int64) (query string, args []any) {
 	if len(s.Status) > 0 {
 		where("e.status IN (SELECT value FROM json_each(?))", jsonArray(s.Status))
 	}
+	if !s.Since.IsZero() {
+		where("e.started >= ?", nanos(s.Since))
+	}
 	if !s.Until.IsZero() {
 		where("e.started < ?", nanos(s.Until))
 	}
@@ -82,7 +85,7 @@ const (
 	selectFences      = `SELECT piece, basis, baseline, started FROM sendproof_outbox_fences WHERE entry = ?`
 	selectOpenSince   = `SELECT seq FROM sendproof_outbox WHERE NOT final AND started > ? ORDER BY started`
 
-	// The highest change, and the start of the newest entry that is not final.
+	// The highest change, and the start of the newest entry that is open.
 	selectLatest = `SELECT last, (SELECT ifnull(max(started), 0) FROM sendproof_outbox WHERE NOT final) FROM sendproof_outbox_changes`
 )
 
@@ -96,6 +99,8 @@ const (
 	insertFence = `INSERT INTO sendproof_outbox_fences (entry, later, piece, basis, baseline, started) VALUES (?, ?, ?, ?, ?, ?)`
 	insertRow   = `INSERT INTO sendproof_outbox_rows (entry, name) VALUES (?, ?) ON CONFLICT DO NOTHING`
 	updateEntry = `UPDATE sendproof_outbox SET revision = ?, settled = ?, caller_knows = ?, ticket = ?, change = ?, status = ?, final = ? WHERE seq = ?`
+
+	closeEntries = `UPDATE sendproof_outbox SET final = 1 WHERE seq IN (SELECT value FROM json_each(?))`
 
 	deleteEntry  = `DELETE FROM sendproof_outbox WHERE seq = ?`
 	deletePieces = `DELETE FROM sendproof_outbox_pieces WHERE entry = ?`

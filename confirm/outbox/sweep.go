@@ -3,48 +3,50 @@ package outbox
 import (
 	"cmp"
 	"context"
+	"database/sql"
 	"errors"
 	"slices"
 	"time"
 
 	"github.com/sendproof/sendproof/confirm"
 	"github.com/sendproof/sendproof/internal/sqlite"
-	"github.com/sendproof/sendproof/internal/ticket"
 )
 
-// paces says how often the entries under each age are rechecked.
-var paces = [...]struct{ age, every time.Duration }{
-	{time.Minute, followRound},
-	{15 * time.Minute, 30 * time.Second},
-	{2 * time.Hour, 5 * time.Minute},
-	{day, 30 * time.Minute},
-	{week, time.Hour},
-}
-
-type seqSet map[int64]bool
-
-// A sweeper rechecks entries for one call of Follow.
+// A sweeper rechecks entries for one call of Follow. An entry is open until it is
+// final, or has had a recheck at a week or older.
 type sweeper struct {
 	box      *Outbox
-	swept    [len(paces)]time.Time // when the entries under each age were last rechecked
-	searched seqSet                // entries that have all the rows that they will ever get
+	pacer    pacer
+	prompter prompter
+	searched map[int64]bool // by seq: the entries that have all the rows that they will ever get
 }
 
-// due returns the start after which entries are to be rechecked now.
-func (s *sweeper) due(now time.Time) (since time.Time) {
-	now = now.Round(0) // the wall clock also counts the time that a Mac has slept
-	since = now
-	for i, pace := range paces {
-		if now.Sub(s.swept[i]).Abs() >= pace.every { // the clock may have been set back
-			s.swept[i], since = now, now.Add(-pace.age)
-		}
+// sweepIfDue rechecks the entries that are due, given the start of the newest
+// that is open. It reports whether there were any.
+func (s *sweeper) sweepIfDue(ctx context.Context, newestOpen time.Time) (swept bool, err error) {
+	now := s.box.clock().Now().Round(0) // the wall clock also counts the time that a Mac has slept
+	age := s.pacer.due(now)
+	paced := now.Sub(newestOpen) < age
+	prompted := now.Sub(newestOpen) < day && s.prompter.due(ctx, s.box.checker.History, now)
+	if !paced && !prompted {
+		return false, nil
 	}
-	return since
+	if prompted {
+		age = max(age, day)
+	}
+	recent, err := s.sweep(ctx, now.Add(-age))
+	if prompted {
+		s.prompter.done(now, recent, err == nil)
+	}
+	if !paced {
+		return true, nil // trouble that lasts would otherwise be reported in every round
+	}
+	return true, err
 }
 
-// sweep rechecks the entries that began after since and are not final. It goes
-// on after an entry's error, and returns the first.
-func (s *sweeper) sweep(ctx context.Context, since time.Time) error {
+// sweep rechecks the open entries that began after since, and counts those of the
+// last day. It goes on after an entry's error, and returns the first.
+func (s *sweeper) sweep(ctx context.Context, since time.Time) (recent int, firstErr error) {
 	seqs, firstErr := read(ctx, s.box, func(t tables) ([]int64, error) {
 		rows, err := t.conn.QueryContext(ctx, selectOpenSince, nanos(since))
 		return sqlite.Collect(rows, err, sqlite.One[int64])
@@ -52,40 +54,63 @@ func (s *sweeper) sweep(ctx context.Context, since time.Time) error {
 	for batch := range slices.Chunk(seqs, pageSize) {
 		page, err := s.box.readPage(ctx, selectAmong, jsonArray(batch))
 		if err != nil {
-			return err
+			return recent, err
 		}
+		var finished []int64
 		for _, slot := range page {
-			err := slot.damage
+			age, err := s.box.clock().Now().Sub(slot.started), slot.damage
 			if err == nil {
 				err = s.refresh(ctx, slot.record)
+			}
+			if age < day {
+				recent++
+			} else if age >= week && (err == nil || slot.damage != nil) {
+				finished = append(finished, slot.seq)
 			}
 			if !errors.Is(err, errStale) {
 				firstErr = cmp.Or(firstErr, err)
 			}
 		}
+		firstErr = cmp.Or(firstErr, s.close(ctx, finished))
 	}
-	return firstErr
+	return recent, firstErr
 }
 
-// refresh is a recheck that also looks for the receipts of a delivered entry, and
-// to which a history that cannot be read is an error.
-func (s *sweeper) refresh(ctx context.Context, e record) error {
-	now := s.box.clock().Now()
-	if e.final() || e.underWay(now) || s.expectsNoRow(e) && s.knownRowsStand(ctx, e) {
+// close takes entries that have had their last recheck out of later sweeps.
+func (s *sweeper) close(ctx context.Context, seqs []int64) error {
+	if len(seqs) == 0 || s.box.store.ReadOnly() {
 		return nil
 	}
-	found, readErr := look(ctx, s.box.checker, e)
-	if found.Stopped {
-		return nil
+	for _, seq := range seqs {
+		delete(s.searched, seq)
 	}
-	if !e.hasStored(found) {
-		var err error
-		if e, err = s.box.save(ctx, e, found, source{}); err != nil {
+	return s.box.write(ctx, func(ctx context.Context, tx *sql.Tx) error {
+		if err := s.box.checkWritable(ctx, tables{tx}); err != nil {
 			return err
 		}
+		return tables{tx}.exec(ctx, closeEntries, jsonArray(seqs))
+	})
+}
+
+// refresh is a recheck that stores no doubt. If the history cannot be read, that
+// is an error. And of an attempt that may be under way it stores only a success.
+func (s *sweeper) refresh(ctx context.Context, e record) error {
+	now := s.box.clock().Now()
+	if e.final() || s.expectsNoRow(e) && s.knownRowsStand(ctx, e) {
+		return nil
 	}
-	if readErr != nil && !errors.Is(readErr, confirm.ErrAmbiguousRecipient) {
+	found, checked := look(ctx, s.box.checker, e)
+	switch readErr := checked.HistoryErr; {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case readErr != nil && !errors.Is(readErr, confirm.ErrAmbiguousRecipient):
 		return foreignError{"the history could not be read, so entries may be out of date", readErr}
+	case e.hasStored(found), e.underWay(now) && !isSuccess(checked.Status):
+	default:
+		var err error
+		if e, err = s.box.save(ctx, e, found, source{early: e.underWay(now)}); err != nil {
+			return err
+		}
 	}
 	if e.age(now) > rowsCanCome && e.result.Reason != confirm.NoMatchingRow && !s.expectsNoRow(e) {
 		s.searched[e.seq] = true
@@ -104,8 +129,8 @@ func (s *sweeper) expectsNoRow(e record) bool {
 func (s *sweeper) knownRowsStand(ctx context.Context, e record) bool {
 	checker := *s.box.checker
 	checker.History = knownRowsOnly{checker.History}
-	found, readErr := look(ctx, &checker, e)
-	return readErr == nil && e.hasStored(found)
+	found, checked := look(ctx, &checker, e)
+	return checked.HistoryErr == nil && ctx.Err() == nil && e.hasStored(found)
 }
 
 type knownRowsOnly struct{ confirm.History }
@@ -113,14 +138,4 @@ type knownRowsOnly struct{ confirm.History }
 func (h knownRowsOnly) Outgoing(ctx context.Context, q confirm.Query) ([]confirm.Row, error) {
 	q.Until = q.From
 	return h.History.Outgoing(ctx, q)
-}
-
-// look reads the history once, and returns e's ticket with what it may take from
-// that read. The ticket can be used whatever the error.
-func look(ctx context.Context, c *confirm.Checker, e record) (*ticket.Contents, error) {
-	r := c.Recheck(ctx, e.result.Ticket)
-	if e.delivered() {
-		return e.ticket.WithReceiptsOf(openTicket(r.Ticket)), r.HistoryErr
-	}
-	return openTicket(r.Ticket), r.HistoryErr
 }

@@ -31,9 +31,8 @@ type messagesApp struct {
 // messages is what the tools for Messages share.
 type messages struct {
 	messagesApp
-	checker *confirm.Checker
-	outbox  *outbox.Outbox
-	marks   marks
+	outbox *outbox.Outbox
+	marks  marks
 }
 
 func (s *server) offerMessages(ctx context.Context, dir string, demo bool) error {
@@ -60,7 +59,7 @@ func (s *server) offerMessages(ctx context.Context, dir string, demo bool) error
 	if err != nil {
 		return err
 	}
-	m := messages{app, checker, box, marks}
+	m := messages{app, box, marks}
 	return errors.Join(m.sendTool().offer(s), m.statusTool().offer(s), m.waitTool().offer(s),
 		m.chatsTool().offer(s), m.historyTool().offer(s), m.messageSearchTool().offer(s))
 }

@@ -3,10 +3,12 @@ package main
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/sendproof/sendproof/confirm"
 	"github.com/sendproof/sendproof/confirm/approval"
 	"github.com/sendproof/sendproof/confirm/outbox"
+	"github.com/sendproof/sendproof/internal/ticket"
 	"github.com/sendproof/sendproof/receipt"
 )
 
@@ -41,7 +43,7 @@ func (m messages) status(ctx context.Context, _ approval.Call, a statusArgs) (re
 	if err != nil {
 		return report{}, err
 	}
-	return m.reportWithReceipts(ctx, entry), nil
+	return reportOf(entry), nil
 }
 
 func (m messages) recheck(ctx context.Context, id string) (outbox.Entry, error) {
@@ -53,18 +55,6 @@ func (m messages) recheck(ctx context.Context, id string) (outbox.Entry, error) 
 		return entry, err
 	}
 	return entry, nil // what was found is true even if it could not be stored
-}
-
-// reportWithReceipts looks for a read receipt, which comes after the outbox has
-// stopped rechecking a delivered entry. A host that can tell its model of news
-// unasked would use Outbox.Follow.
-func (m messages) reportWithReceipts(ctx context.Context, e outbox.Entry) report {
-	if e.Result.Status == confirm.Delivered && e.Result.ReadAt.IsZero() {
-		if now := m.checker.Recheck(ctx, e.Result.Ticket); now.Status == confirm.Delivered {
-			e.Result = now
-		}
-	}
-	return reportOf(e)
 }
 
 func (m messages) latest(ctx context.Context, a statusArgs) (report, error) {
@@ -79,11 +69,22 @@ func (m messages) latest(ctx context.Context, a statusArgs) (report, error) {
 	if err != nil {
 		return report{}, err
 	}
-	if entry == nil {
+	if entry == nil || !had(*entry, send.message()) {
 		return report{}, refuse(codeUnknownSend, "No such send is on record. That is no proof that nothing went out: without its id, "+
-			"a send is found only for 10 minutes after its outcome is known. Ask the person to look in Messages.")
+			"a send is found only while a repeat of it would be refused, which may be as little as 10 minutes. Ask the person to look in Messages.")
 	}
-	r := m.reportWithReceipts(ctx, *entry)
+	if *entry, err = m.recheck(ctx, entry.ID); err != nil { // for a read receipt
+		return report{}, err
+	}
+	r := reportOf(*entry)
 	r.Summary = "This is the latest such send on record, which may be from an earlier call. " + r.Summary
 	return r, nil
+}
+
+// had reports whether an entry had this very text or file. The outbox also takes
+// a message for a repeat that is only like an entry's, and may never have left.
+func had(e outbox.Entry, part confirm.Message) bool {
+	t, err := confirm.NewTicket(part, 0, e.Started)
+	sent := ticket.Open(ticket.Sealed(e.Result.Ticket))
+	return err == nil && sent != nil && slices.Contains(sent.Pieces, ticket.Open(ticket.Sealed(t)).Pieces[0])
 }

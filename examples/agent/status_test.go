@@ -74,6 +74,16 @@ func TestStatusWithoutAnID(t *testing.T) {
 	c.hasSent(2) // the text and the file have a row each
 }
 
+func TestStatusDoesNotVouchForAMessageThatIsOnlyAlike(t *testing.T) {
+	t.Parallel()
+	c := start(t, setup{})
+	const text = "see https://example.com/a"
+	sent := c.expect(noRow, sendName, object{"to": silent, "text": text}, once)
+	c.addChat(messagestest.Chat{Handles: []string{silent}}, messagestest.Row{Text: text, State: messagestest.State{Sent: true, Delivered: true}})
+	c.expect(delivered, statusName, object{"id": sent.ID})
+	c.expect(refused("unknown_send"), statusName, object{"to": silent, "text": "see https://example.com/b"})
+}
+
 func TestStatusTellsWhenAMessageWasRead(t *testing.T) {
 	t.Parallel()
 	c := start(t, setup{})

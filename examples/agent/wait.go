@@ -93,7 +93,7 @@ func (m messages) wait(ctx context.Context, _ approval.Call, a waitArgs) (waitRe
 	if now, err := m.recheck(ctx, a.ID); err == nil {
 		entry = now
 	}
-	result.Send = m.reportWithReceipts(ctx, entry)
+	result.Send = reportOf(entry)
 	switch {
 	case len(result.Replies) > 0:
 		result.Summary = "A reply has come."

@@ -96,6 +96,15 @@ func (o *Outbox) admitIn(ctx context.Context, tx *sql.Tx, command receipt.Comman
 	return admission{kind: fresh, record: e}, err
 }
 
+// addUnnamedChat prepares a store for its first request without a chat.
+func (o *Outbox) addUnnamedChat(ctx context.Context) error {
+	err := o.store.PutChat(ctx, unnamed)
+	if errors.Is(err, receipt.ErrInvalid) {
+		err = invalid("Request.Chat is empty, but this store's entries belong to the host's chats: name a row of its ChatTable")
+	}
+	return explain(err)
+}
+
 func runEffect(ctx context.Context, tx *sql.Tx, effect func(*sql.Tx) error, e record) error {
 	if err := effect(tx); err != nil {
 		return foreignError{"the effect failed, so this call sent nothing", err}

@@ -23,15 +23,12 @@ func must[T any](v T, err error) T {
 	return v
 }
 
-// standIn returns an outbox with the chat "main", on a stand-in Messages.
+// standIn returns an outbox on a stand-in Messages.
 func standIn(ctx context.Context) (*outbox.Outbox, *messagestest.Messages, func()) {
 	dir := must(os.MkdirTemp("", "example"))
 	messages := must(messagestest.New(dir))
 	history := reader.New(messages.Path())
 	store := must(receipt.Open(ctx, filepath.Join(dir, "outbox.db")))
-	if err := store.PutChat(ctx, "main"); err != nil {
-		log.Fatal(err)
-	}
 	checker := &confirm.Checker{History: history, Clock: messages}
 	return must(outbox.New(ctx, store, checker, messages.Send, outbox.Options{})), messages, func() {
 		store.Close()
@@ -46,7 +43,7 @@ func ExampleOutbox_Send() {
 	box, messages, done := standIn(ctx)
 	defer done()
 
-	r := outbox.Request{Chat: "main", Caller: "agent", ID: "call-1", Message: confirm.Message{To: "+12025550101", Text: "Running late"}}
+	r := outbox.Request{ID: "call-1", Message: confirm.Message{To: "+12025550101", Text: "Running late"}}
 	for range 2 {
 		entry := must(box.Send(ctx, r))
 		fmt.Println(entry.Result.Status, entry.Replayed)
@@ -72,7 +69,7 @@ func ExampleOutbox_Pending() {
 	slow := messagestest.Delivered()
 	slow.Steps[0].After = time.Minute
 	messages.Next(slow)
-	must(box.Send(ctx, outbox.Request{Chat: "main", Caller: "agent", ID: "call-1", Message: confirm.Message{To: "+12025550101", Text: "Hello"}}))
+	must(box.Send(ctx, outbox.Request{ID: "call-1", Message: confirm.Message{To: "+12025550101", Text: "Hello"}}))
 	if err := messages.Sleep(ctx, time.Hour); err != nil {
 		log.Fatal(err)
 	}
@@ -94,7 +91,7 @@ func ExampleOutbox_Follow() {
 
 	var last int64 // a host stores the Change of each entry that it has handled
 	for _, text := range []string{"dinner", "tickets", "parking"} {
-		last = must(box.Send(ctx, outbox.Request{Chat: "main", Caller: "agent", ID: text, Message: confirm.Message{To: "+12025550101", Text: text}})).Change
+		last = must(box.Send(ctx, outbox.Request{ID: text, Message: confirm.Message{To: "+12025550101", Text: text}})).Change
 	}
 
 	// When the host next starts:
@@ -119,13 +116,13 @@ func ExampleOutbox_Forget() {
 	ctx := context.Background()
 	box, messages, done := standIn(ctx)
 	defer done()
-	must(box.Send(ctx, outbox.Request{Chat: "main", Caller: "agent", ID: "call-1", Message: confirm.Message{To: "+12025550101", Text: "Hello"}}))
+	must(box.Send(ctx, outbox.Request{ID: "call-1", Message: confirm.Message{To: "+12025550101", Text: "Hello"}}))
 	if err := messages.Sleep(ctx, time.Hour); err != nil {
 		log.Fatal(err)
 	}
 
 	fmt.Println(must(box.Forget(ctx, outbox.Filter{To: "(202) 555-0101"})), "forgotten")
-	for entry, err := range box.List(ctx, outbox.Filter{Chat: "main"}) {
+	for entry, err := range box.List(ctx, outbox.Filter{}) {
 		fmt.Printf("%s to %q: %s\n", must(entry, err).ID, entry.To, entry.Result.Status)
 	}
 	// Output:

@@ -8,6 +8,7 @@ import (
 
 	"github.com/sendproof/sendproof/confirm"
 	"github.com/sendproof/sendproof/handle"
+	"github.com/sendproof/sendproof/internal/chatdb"
 	"github.com/sendproof/sendproof/receipt"
 )
 
@@ -48,6 +49,9 @@ type selection struct {
 }
 
 func (f Filter) parse() (selection, error) {
+	if len(f.Chat) > maxName || len(f.Group) > chatdb.MaxGUID {
+		return selection{}, invalid("Filter.Chat or Filter.Group is too long: the limits are %d and %d bytes", maxName, chatdb.MaxGUID)
+	}
 	s := selection{Filter: f, recipient: recipientOf(f.To, f.Group)}
 	_, notAnAddress := handle.Parse(f.To)
 	switch {

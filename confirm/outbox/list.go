@@ -7,7 +7,8 @@ import (
 
 // List yields the entries that f selects, newest attempt first, as they are
 // stored. It reads no history. It holds no lock while the caller works, so the
-// caller may send, recheck or forget.
+// caller may send, recheck or forget. The filter uses an index, except for Since
+// and Until.
 //
 // A damaged entry is yielded as an error, and the list goes on. Any other error
 // ends it. An invalid filter is [receipt.ErrInvalid].

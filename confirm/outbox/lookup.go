@@ -36,7 +36,7 @@ func (o *Outbox) readRecordAndReceipt(ctx context.Context, id string) (record, e
 		return record{}, errNoRecord
 	}
 	// The first receipt of the ID comes back whether or not it fits this command.
-	first, err := o.store.Lookup(ctx, receipt.Command{Chat: "any", Caller: "any", ID: id, Method: method, Hash: invalidHash})
+	first, err := o.store.Lookup(ctx, receipt.Command{Chat: unnamed, Caller: unnamed, ID: id, Method: method, Hash: invalidHash})
 	if err != nil && !errors.Is(err, receipt.ErrConflict) && !errors.Is(err, receipt.ErrAbsent) {
 		return record{}, err
 	}

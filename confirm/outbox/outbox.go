@@ -39,15 +39,20 @@ type Outbox struct {
 
 // Options adjust an Outbox. The zero value is the default.
 type Options struct {
-	// Guard is how long a message is refused under a new ID once the outcome
-	// of the last one is known; default 10 minutes. A negative Guard refuses
-	// no repeats at all, for hosts whose retries always keep their ID.
+	// Guard is how long a message is refused under a new ID after Send has
+	// answered that it went out; default 10 minutes. No entry guards for less: see
+	// [RepeatError]. A negative Guard refuses no repeats at all, for hosts whose
+	// retries always keep their ID.
 	Guard time.Duration
 }
 
 // New returns an Outbox that sends with send, checks with c and keeps its
 // entries in the database of s, where it creates or migrates its tables. If the
 // store is read-only and they need either, the error is [receipt.ErrReadOnly].
+//
+// A migration is one transaction, and takes time in proportion to the entries. A
+// process that waits over 10 s for it must try again. Earlier releases then refuse
+// the outbox.
 //
 // An entry must reach the disk before its message goes out, so every
 // connection needs PRAGMA synchronous at FULL or above, as [receipt.Open] sets it.

@@ -13,8 +13,8 @@ import (
 // DeliveredAt and ReadAt. One that is forgotten or provably unsent is returned as
 // it is.
 //
-// An unknown chat or ID is [receipt.ErrAbsent]. If only the storing fails, the
-// error comes with the Entry.
+// Give the chat as the Request had it, which may be empty. An unknown chat or ID
+// is [receipt.ErrAbsent]. If only the storing fails, the error comes with the Entry.
 func (o *Outbox) Recheck(ctx context.Context, chat, id string) (Entry, error) {
 	for {
 		e, err := o.recordOf(ctx, id)

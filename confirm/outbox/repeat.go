@@ -9,10 +9,23 @@ import (
 )
 
 // A RepeatError refuses a message because an earlier entry, under another ID,
-// guards against it. The package's documentation says when one does.
+// guards against it:
+//
+//   - An entry whose own Send answered sent or delivered, and that has not failed
+//     since, guards for 10 minutes ([Options.Guard]) against its exact text, and
+//     against a file with the name of one of its files.
+//   - Any other that may have gone out guards for a day from its start, and for a
+//     week while Messages has its row unsent. It also guards against its text in
+//     another case, spacing or punctuation, or with invisible characters, and against
+//     a half that the two share: a link at either end, or the rest of that text.
+//     Punctuation counts between digits, and in a text that has nothing else.
+//
+// Both go to one recipient: under any spelling that could match, any alias that
+// the history gave for either, and any service.
 //
 // If the person asks for the message all the same, send it with
-// [Request.Repeats] set to Earlier.ID. That works once.
+// [Request.Repeats] set to Earlier.ID. That sends the whole message, whichever
+// other entries guard against it. It works once, since the repeat then guards.
 type RepeatError struct {
 	Earlier Entry // the latest entry that guards against it, checked again
 }

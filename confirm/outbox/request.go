@@ -1,6 +1,7 @@
 package outbox
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"database/sql"
 	"fmt"
@@ -13,11 +14,20 @@ import (
 // method names the outbox's commands among the store's receipts.
 const method = "outbox.send"
 
+// unnamed is the chat and the caller in the receipt of a request that has none,
+// because a receipt needs both.
+const unnamed = "sendproof:unnamed"
+
+// maxName is the longest chat or ID that a receipt can have, in bytes.
+const maxName = 1 << 10
+
 // A Request asks for one message to be sent.
 type Request struct {
-	// Chat is the host's conversation with its model, which must exist in the store:
-	// see [receipt.Store.PutChat]. Caller is any name for who asks. ID names the
-	// operation, and is the same in each retry.
+	// ID names the operation, and is the same in each retry.
+	//
+	// Chat and Caller are optional. Chat is the host's conversation with its model.
+	// It must exist in the store (see [receipt.Store.PutChat]), and deleting it deletes
+	// its entries. Caller is any name for who asks. Each may have up to 1 KiB.
 	Chat, Caller, ID string
 	Message          confirm.Message
 
@@ -57,14 +67,14 @@ func (r Request) hash() receipt.Hash {
 }
 
 func (r Request) command(hash receipt.Hash) receipt.Command {
-	return receipt.Command{Chat: r.Chat, Caller: r.Caller, ID: r.ID, Method: method, Hash: hash}
+	return receipt.Command{Chat: cmp.Or(r.Chat, unnamed), Caller: cmp.Or(r.Caller, unnamed), ID: r.ID, Method: method, Hash: hash}
 }
 
 // retriesForgotten reports whether first is the receipt of a forgotten entry
 // with the request's chat and ID. Any message then counts as a retry of it.
 func (r Request) retriesForgotten(first receipt.Receipt) bool {
 	c := first.Command
-	return c.Hash == forgottenHash && c.Chat == r.Chat && c.Method == method
+	return c.Hash == forgottenHash && c.Chat == cmp.Or(r.Chat, unnamed) && c.Method == method
 }
 
 // refused returns the Entry of a request that has none in the store.

@@ -9,18 +9,31 @@ import (
 
 	"github.com/sendproof/sendproof/confirm"
 	"github.com/sendproof/sendproof/internal/ticket"
+	"github.com/sendproof/sendproof/receipt"
 )
 
-// Send sends a message and checks it, unless its ID has an entry. Then it
-// returns that entry with Replayed, checked again, or [receipt.ErrConflict] if
-// the entry is of another message or chat. Only an entry that provably sent
-// nothing, and is not forgotten, is attempted again. A new ID for a recent
-// message is a [*RepeatError].
+// Send sends a message and checks it. One durable transaction commits the entry,
+// its receipt and the request's Effect, and only then is the sender called. A second
+// commit stores the result. No lock is held in between.
+//
+// If the ID has an entry, Send returns that with Replayed, checked again unless it is
+// delivered. If that entry has no result yet, Send first waits one Checker.Window. An
+// entry of another message or chat is [receipt.ErrConflict]. Only an entry that
+// provably sent nothing, and is not forgotten, is attempted again, and its Effect does
+// not run again. A new ID for a recent message is a [*RepeatError].
 //
 // An error means that this call sent nothing. An earlier one may have: it is
 // the Entry's Result that says whether a retry is safe. Once the message may be
 // out there is no error, even if the context ends or the store fails.
+//
+// These are errors before anything is sent: a full, locked or read-only store, one
+// whose file was deleted or replaced while open, synchronous below FULL, an unknown
+// chat, and an empty Chat in a store on the host's own table of chats. A damaged
+// entry is [receipt.ErrUnreadable], and never counts as not sent.
 func (o *Outbox) Send(ctx context.Context, r Request) (Entry, error) {
+	if len(r.Repeats) > maxName {
+		return r.refused(confirm.Result{}), explain(invalid("Request.Repeats is too long: give the ID of an entry, of at most 1 KiB"))
+	}
 	for {
 		if entry, err := o.sendUnlessStale(ctx, r); !errors.Is(err, errStale) {
 			return entry, err
@@ -36,7 +49,11 @@ func (o *Outbox) sendUnlessStale(ctx context.Context, r Request) (Entry, error) 
 	} else if err != nil {
 		return o.giveUp(ctx, r, ticket.Cancelled, err)
 	}
-	switch a, err := o.admit(ctx, p, openTicket(t)); {
+	a, err := o.admit(ctx, p, openTicket(t))
+	if errors.Is(err, receipt.ErrUnknownChat) && r.Chat == "" {
+		err = cmp.Or(o.addUnnamedChat(ctx), errStale)
+	}
+	switch {
 	case err != nil && ctx.Err() != nil:
 		return o.giveUp(ctx, r, ticket.Cancelled, cancelled(ctx))
 	case err != nil:

@@ -20,6 +20,7 @@ import (
 	"github.com/sendproof/sendproof/confirm/outbox"
 	"github.com/sendproof/sendproof/internal/testing/testbed"
 	mt "github.com/sendproof/sendproof/reader/messagestest"
+	"github.com/sendproof/sendproof/receipt"
 )
 
 func TestEntryIsCommittedBeforeTheSender(t *testing.T) {
@@ -313,6 +314,66 @@ func TestAnOversizedMessageIsNotCopied(t *testing.T) {
 			t.Errorf("refusing %v took %d bytes", m.LogValue(), after.TotalAlloc-before.TotalAlloc)
 		}
 	}
+}
+
+func TestAnOversizedNameIsNotCopied(t *testing.T) {
+	h := newHost(t)
+	huge := testbed.Huge()
+	for _, r := range []outbox.Request{
+		{Chat: huge, ID: "a"}, {Caller: huge, ID: "a"}, {ID: huge}, {ID: "a", Repeats: huge, Shown: confirm.Sent},
+	} {
+		r.Message = hi
+		testbed.CopiesNothing(t, "Send", func() {
+			if _, err := h.box.Send(t.Context(), r); kindOf(err) != "invalid" {
+				t.Errorf("got %v", err)
+			}
+		})
+	}
+	testbed.CopiesNothing(t, "Recheck", func() {
+		if _, err := h.box.Recheck(t.Context(), chat, huge); kindOf(err) != "invalid" {
+			t.Errorf("got %v", err)
+		}
+	})
+	for _, f := range []outbox.Filter{{Chat: huge}, {To: huge}, {Group: "any;+;" + huge}} {
+		testbed.CopiesNothing(t, "Forget", func() { h.failToForget(f, 0, "invalid") })
+	}
+	h.expectCalls(0)
+}
+
+func TestARequestNeedsNoChatOrCaller(t *testing.T) {
+	h := &host{Bed: testbed.New(t)}
+	h.start(outbox.Options{})
+	r := outbox.Request{ID: "a", Message: hi}
+	h.Next(mt.Offline())
+	h.do(r, "sent")
+	h.start(outbox.Options{})
+	h.do(r, "sent replayed")
+	h.do(outbox.Request{ID: "b", Message: hi}, "repeats a sent")
+	for listed, err := range h.box.List(t.Context(), outbox.Filter{}) {
+		h.Must(err)
+		e, err := h.box.Recheck(t.Context(), listed.Chat, listed.ID)
+		if h.expect(e, err, "sent"); e.Chat != "" {
+			t.Errorf("its chat is %q", e.Chat)
+		}
+	}
+	h.Must(h.store.PutChat(t.Context(), chat))
+	h.send("a", "error:conflict")
+	h.wait(time.Hour)
+	h.forget(outbox.Filter{To: person}, 1)
+	h.do(r, "sent replayed")
+	h.expectCalls(1)
+}
+
+func TestAStoreOnTheHostsChatsNeedsAChat(t *testing.T) {
+	h := &host{Bed: testbed.New(t)}
+	db := h.hostDB("")
+	must(db.Exec("CREATE TABLE chats (id INTEGER PRIMARY KEY); INSERT INTO chats VALUES (1)"))
+	h.use(must(receipt.New(t.Context(), db, receipt.Options{ChatTable: "chats", ChatKey: "id"})), outbox.Options{})
+	if _, err := h.box.Send(t.Context(), outbox.Request{ID: "a", Message: hi}); kindOf(err) != "invalid" || !strings.Contains(err.Error(), "Request.Chat") {
+		t.Errorf("got %v", err)
+	}
+	h.do(outbox.Request{Chat: "1", ID: "a", Message: hi}, "delivered")
+	h.do(outbox.Request{Chat: "1", ID: "a", Message: hi}, "delivered replayed")
 }
 
 func TestNothingLeaks(t *testing.T) {

@@ -15,8 +15,6 @@ import (
 	"github.com/sendproof/sendproof/receipt"
 )
 
-const chat = "demo"
-
 // outboxScenes show a message going out at most once, and being followed.
 var outboxScenes = []scene{
 	{"The host dies in mid-send, restarts and retries", crash},
@@ -89,9 +87,6 @@ func (s *stage) host(ctx context.Context, send confirm.SendFunc, f func(*outbox.
 		return err
 	}
 	defer store.Close()
-	if err := store.PutChat(ctx, chat); err != nil {
-		return err
-	}
 	box, err := outbox.New(ctx, store, s.checker, send, outbox.Options{})
 	if err != nil {
 		return err
@@ -106,7 +101,6 @@ func (s *stage) send(ctx context.Context, box *outbox.Outbox, id, repeats string
 
 func (s *stage) request(ctx context.Context, box *outbox.Outbox, r outbox.Request) (outbox.Entry, error) {
 	s.line("send", quote(r.Message)+", as "+r.ID)
-	r.Chat, r.Caller = chat, "agent"
 	entry, err := box.Send(ctx, r)
 	if err == nil {
 		s.entry(entry)

@@ -61,7 +61,7 @@ func (e *eraser) choose(ctx context.Context) error {
 			e.damage = cmp.Or(e.damage, s.damage)
 			continue
 		}
-		if to := s.record.recipient(); e.To != "" && !slices.Contains(people, to) {
+		if to := s.recipient(); e.To != "" && !slices.Contains(people, to) {
 			if slices.ContainsFunc(people, func(other recipient) bool { return !to.mayBe(other) }) {
 				return fmt.Errorf("nothing was forgotten: %w", confirm.ErrAmbiguousRecipient)
 			}

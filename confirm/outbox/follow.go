@@ -23,8 +23,8 @@ const followRound = 2 * time.Second
 //
 //   - When it starts, it rechecks all of them.
 //   - When the history changes, it rechecks those of the last day. With up to 100
-//     of them, a change is yielded within 5 s. With more it pauses in between, for
-//     5 minutes with 1,000.
+//     of them, a change is yielded within 5 s. With more it pauses for longer in
+//     between, such as 81 s with 300.
 //   - In any case it rechecks an entry every 2 s in its first minute, every 30 s up
 //     to 15 minutes, every 5 minutes up to 2 hours, every 30 minutes up to a day,
 //     and then every hour.
@@ -46,6 +46,7 @@ const followRound = 2 * time.Second
 func (o *Outbox) Follow(ctx context.Context, afterChange int64) iter.Seq2[Entry, error] {
 	return func(yield func(Entry, error) bool) {
 		f := follower{box: o, sweeper: sweeper{box: o, searched: map[int64]bool{}}, after: afterChange}
+		defer f.close()
 		pass := func(entry Entry, err error) bool {
 			if err != nil {
 				entry = Entry{Change: f.after}
@@ -71,15 +72,16 @@ var errUnknownChange = invalid("the Change to follow after is above the store's 
 
 // A follower is the state of one call of Follow.
 type follower struct {
-	box     *Outbox
-	sweeper sweeper
-	after   int64 // the last change that has been passed on
+	box          *Outbox
+	sweeper      sweeper
+	after        int64     // the last change that has been passed on
+	selectLatest *sql.Stmt // nil until first use; compiling it would be most of an idle round
 }
 
 // round rechecks the entries that are due, and yields what has changed.
 func (f *follower) round(ctx context.Context) iter.Seq2[Entry, error] {
 	return func(yield func(Entry, error) bool) {
-		latest, err := f.box.latest(ctx)
+		latest, err := f.latest(ctx)
 		if err == nil && f.after > latest.change {
 			err = errUnknownChange
 		}
@@ -88,7 +90,7 @@ func (f *follower) round(ctx context.Context) iter.Seq2[Entry, error] {
 			return
 		}
 		if swept, sweepErr := f.sweeper.sweepIfDue(ctx, time.Unix(0, latest.openStart)); swept {
-			latest, err = f.box.latest(ctx)
+			latest, err = f.latest(ctx)
 			if err = cmp.Or(err, sweepErr); err != nil && !yield(Entry{}, err) {
 				return
 			}
@@ -124,12 +126,23 @@ type latest struct {
 	openStart int64 // of the newest entry that is open, in nanoseconds
 }
 
-func (o *Outbox) latest(ctx context.Context) (latest, error) {
-	return read(ctx, o, func(t tables) (l latest, err error) {
-		err = t.conn.QueryRowContext(ctx, selectLatest).Scan(&l.change, &l.openStart)
-		if errors.Is(err, sql.ErrNoRows) {
-			err = errNoChanges
+func (f *follower) latest(ctx context.Context) (l latest, err error) {
+	err = f.box.db.Read(ctx, func() (err error) {
+		if f.selectLatest == nil {
+			if f.selectLatest, err = f.box.db.PrepareContext(ctx, selectLatest); err != nil {
+				return err
+			}
 		}
-		return l, err
+		return f.selectLatest.QueryRowContext(ctx).Scan(&l.change, &l.openStart)
 	})
+	if errors.Is(err, sql.ErrNoRows) {
+		err = errNoChanges
+	}
+	return l, err
+}
+
+func (f *follower) close() {
+	if f.selectLatest != nil {
+		f.selectLatest.Close()
+	}
 }

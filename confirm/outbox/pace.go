@@ -65,8 +65,9 @@ func (p *prompter) due(ctx context.Context, history confirm.History, now time.Ti
 }
 
 // done notes that n entries were rechecked from now on. The rest that follows
-// grows with the square of n, so that more entries do not cost more in a day: it
-// is 3 s for 100 of them, and 5 minutes for 1,000.
+// grows with the cube of n, so that more entries do not cost more in a day: it is
+// 3 s for 100 of them and 81 s for 300. For 1,000 it is longer than their pace.
 func (p *prompter) done(now time.Time, n int, ok bool) {
-	p.upToDate, p.restsFrom, p.rest = ok, now, time.Duration(n)*time.Duration(n)*300*time.Microsecond
+	n = min(n, 1000)
+	p.upToDate, p.restsFrom, p.rest = ok, now, time.Duration(n*n*n)*3*time.Microsecond
 }

@@ -17,6 +17,7 @@ const (
 
 	sqlite = "modernc.org/sqlite"
 	text   = "golang.org/x/text"
+	plist  = "howett.net/plist"
 )
 
 // A rule is what a package may import, itself or through internal packages.
@@ -31,8 +32,9 @@ var rules = map[string]rule{
 	"confirm/applescript": {packages: []string{"confirm", "handle"}},
 	"confirm/outbox":      {packages: []string{"confirm", "handle", "receipt"}},
 	"confirm/approval":    {packages: []string{"confirm", "handle", "receipt"}},
-	"reader":              {packages: []string{"confirm", "handle"}},
-	"reader/messagestest": {packages: []string{"confirm", "handle"}},
+	"reader":              {packages: []string{"confirm", "handle", plist}},
+	"reader/contacts":     {packages: []string{"confirm", "handle", "reader", plist}},
+	"reader/messagestest": {packages: []string{"confirm", "handle", plist}},
 	"reader/window":       {[]string{"os"}, true}, // for the host's own pid
 	"receipt":             {},
 }
@@ -129,7 +131,7 @@ func TestRequirements(t *testing.T) {
 			got = append(got, r.Path)
 		}
 	}
-	want := []string{"github.com/google/go-cmp", "github.com/nyaruka/phonenumbers", text, sqlite}
+	want := []string{"github.com/google/go-cmp", "github.com/nyaruka/phonenumbers", text, plist, sqlite}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("the requirements, which every host inherits (-want +got):\n%s", diff)
 	}

@@ -1,0 +1,128 @@
+package people
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/sendproof/sendproof/handle"
+	"github.com/sendproof/sendproof/internal/chatdb"
+)
+
+// A Directory is all the owner's cards at one moment. The zero Directory is empty.
+type Directory struct {
+	Stores []*Index
+	Code   handle.CallingCode // the owner's, or 0 if it is not known
+}
+
+// CodeOnCard returns the calling code of the mobile numbers on the owner's card,
+// or if it has none, of the others. It is 0 unless they agree.
+func (d Directory) CodeOnCard() handle.CallingCode {
+	codes := map[use][]handle.CallingCode{}
+	for _, card := range d.owners() {
+		for _, a := range card.addresses() {
+			if chatdb.IsNumber(a.Handle.Address()) {
+				codes[a.use] = append(codes[a.use], handle.AccountCode(a.Handle.Address()))
+			}
+		}
+	}
+	best := codes[mobile]
+	if best == nil {
+		best = codes[unknown]
+	}
+	if best = slices.Compact(best); len(best) != 1 {
+		return 0
+	}
+	return best[0]
+}
+
+// Meant returns everyone whom a name could mean: by their cards, and by the
+// relations on the owner's card.
+func (d Directory) Meant(name string) []Person {
+	key := Key(name)
+	if key == "" {
+		return nil
+	}
+	related, cardless := d.related(relationOf(key))
+	meant := d.people(slices.Concat(d.called(key), d.called(withoutMy(key)), related))
+	if len(related) > 0 { // of two brothers, the one without a card could be meant too
+		meant = append(meant, cardless...)
+	}
+	return meant
+}
+
+// related returns the cards of those whom the owner's card lists under a
+// relation, and the relatives who have no card.
+func (d Directory) related(relation string) (cards []*Card, cardless []Person) {
+	seen := map[string]bool{"": true}
+	for _, owner := range d.owners() {
+		for _, name := range owner.relatives(relation) {
+			if seen[Key(name)] {
+				continue
+			}
+			seen[Key(name)] = true
+			// A son can have his father's name, and is not his own father.
+			found := slices.DeleteFunc(d.people(d.called(Key(name))), Person.isOwner)
+			for _, p := range found {
+				cards = append(cards, p.cards...)
+			}
+			if len(found) == 0 {
+				cardless = append(cardless, Person{Name: join(name)})
+			}
+		}
+	}
+	return cards, cardless
+}
+
+// Find returns those in whose name each of some words begins a word.
+func (d Directory) Find(words string) []Person {
+	prefixes := wordsOf(words)
+	return d.people(d.collect(func(ix *Index) []*Card { return ix.withWords(prefixes) }))
+}
+
+// NameOf returns the name of the one person who has an address, or else "".
+func (d Directory) NameOf(h handle.Handle) (name string) {
+	for _, card := range d.collect(func(ix *Index) []*Card { return ix.byAddress()[h.Key()] }) {
+		switch {
+		case card.name() == "", !slices.ContainsFunc(card.addresses(), func(a Address) bool { return a.isSurely(h, d.Code) }):
+		case name == "":
+			name = card.name()
+		case Key(name) != Key(card.name()):
+			return ""
+		}
+	}
+	return name
+}
+
+// people returns those who have some cards, each once, in order of name.
+func (d Directory) people(cards []*Card) (people []Person) {
+	seen := map[*Card]bool{}
+	for _, card := range cards {
+		key := Key(card.name())
+		if seen[card] || key == "" {
+			continue
+		}
+		namesakes := slices.DeleteFunc(d.called(key), func(c *Card) bool { return Key(c.name()) != key })
+		p := personOf(card, namesakes, d.Code)
+		for _, c := range p.cards {
+			seen[c] = true
+		}
+		people = append(people, p)
+	}
+	slices.SortStableFunc(people, func(a, b Person) int { return strings.Compare(Key(a.Name), Key(b.Name)) })
+	return people
+}
+
+func (d Directory) called(key string) []*Card {
+	return d.collect(func(ix *Index) []*Card { return ix.byName()[key] })
+}
+
+func (d Directory) owners() []*Card {
+	return d.collect(func(ix *Index) []*Card { return ix.owners })
+}
+
+func (d Directory) collect(from func(*Index) []*Card) (cards []*Card) {
+	for _, ix := range d.Stores {
+		cards = append(cards, from(ix)...)
+	}
+	return cards
+}

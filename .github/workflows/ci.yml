@@ -14,7 +14,7 @@ jobs:
     container: golang:1.26-bookworm # .ci/install-desktop asks for Debian's packages
     timeout-minutes: 45
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           fetch-depth: 0 # .ci/api compares with the released commits
       - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
@@ -24,17 +24,12 @@ jobs:
     runs-on: macos-latest
     timeout-minutes: 30
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-go@v5
+      - uses: actions/checkout@v7
+      - uses: actions/setup-go@v7
         with:
-          go-version-file: go.mod
-          cache-dependency-path: "**/go.sum"
+          go-version: 1.26.x
       - name: Compile the scripts
         run: |
-          for script in confirm/applescript/*.applescript; do
-            osacompile -o "$RUNNER_TEMP/script.scpt" "$script"
-          done
-      - run: go test ./...
-      - name: Test the agent, and resolve each symbol that its window source binds
+          git ls-files -z '*.applescript' | xargs -0 -t -n 1 osacompile -o "$RUNNER_TEMP/script.scpt"
+      - name: Test, and resolve each symbol that the window source binds
         run: go test ./...
-        working-directory: examples/agent

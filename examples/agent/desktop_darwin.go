@@ -3,7 +3,7 @@ package main
 import (
 	"context"
 
-	"github.com/sendproof/sendproof/examples/agent/internal/macos"
+	"github.com/sendproof/sendproof/reader/window/macos"
 )
 
 // connectDesktop returns nil unless the operator has asked for windows, since

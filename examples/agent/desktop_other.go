@@ -9,7 +9,7 @@ import (
 	"runtime"
 	"time"
 
-	"github.com/sendproof/sendproof/examples/agent/internal/atspi"
+	"github.com/sendproof/sendproof/reader/window/atspi"
 )
 
 // connectDesktop returns nil if there are no windows to read.

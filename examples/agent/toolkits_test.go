@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/sendproof/sendproof/examples/agent/internal/desktoptest"
+	"github.com/sendproof/sendproof/internal/testing/desktoptest"
 )
 
 func TestAModelFindsAndReadsAQtApp(t *testing.T) {

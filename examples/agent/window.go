@@ -7,8 +7,8 @@ import (
 	"log/slog"
 
 	"github.com/sendproof/sendproof/confirm/approval"
-	"github.com/sendproof/sendproof/examples/agent/internal/atspi"
 	"github.com/sendproof/sendproof/reader/window"
+	"github.com/sendproof/sendproof/reader/window/atspi"
 )
 
 const (

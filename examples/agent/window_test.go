@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/sendproof/sendproof/examples/agent/internal/desktoptest"
+	"github.com/sendproof/sendproof/internal/testing/desktoptest"
 	"github.com/sendproof/sendproof/reader/window"
 )
 

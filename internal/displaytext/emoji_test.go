@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+
+	"github.com/sendproof/sendproof/internal/testing/installed"
 	"unicode/utf8"
 
 	"github.com/sendproof/sendproof/internal/displaytext"
@@ -71,7 +73,7 @@ func TestEveryEmojiInUnicodesLists(t *testing.T) {
 	for _, name := range []string{"emoji-test.txt", "emoji-variation-sequences.txt"} {
 		list, err := os.ReadFile("/usr/share/unicode/emoji/" + name)
 		if err != nil {
-			t.Skip("this needs Debian's unicode-data:", err)
+			installed.Missing(t, "unicode-data")
 		}
 		lines := regexp.MustCompile(`(?m)^([0-9A-F ]+);`).FindAllStringSubmatch(string(list), -1)
 		if len(lines) == 0 {

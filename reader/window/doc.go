@@ -11,7 +11,7 @@
 // sheet or a revealed password inside an approved app is read, apart from its
 // secure fields.
 //
-// The package does no I/O of its own. The host supplies the Source;
-// examples/agent has one for Linux and one for macOS. Roles have their macOS
-// names, such as AXButton, and a character is a Unicode code point.
+// The package does no I/O of its own. The host supplies the Source: package
+// atspi has one for Linux, and package macos one for the Mac. Roles have their
+// macOS names, such as AXButton, and a character is a Unicode code point.
 package window

@@ -17,12 +17,20 @@ const (
 
 	sqlite = "modernc.org/sqlite"
 	text   = "golang.org/x/text"
-	plist  = "howett.net/plist"
+
+	dbus       = "github.com/godbus/dbus/v5"
+	purego     = "github.com/ebitengine/purego"
+	plist      = "howett.net/plist"
+	mcp        = "github.com/modelcontextprotocol/go-sdk"
+	jsonschema = "github.com/google/jsonschema-go"
+
+	goCmp        = "github.com/google/go-cmp"
+	phonenumbers = "github.com/nyaruka/phonenumbers"
 )
 
 // A rule is what a package may import, itself or through internal packages.
 type rule struct {
-	packages []string // of this module, and exceptions to pure
+	packages []string // of this module or a further one, and exceptions to pure
 	pure     bool     // no SQLite, and nothing with which to do I/O
 }
 
@@ -37,15 +45,24 @@ var rules = map[string]rule{
 	"reader/messagestest": {packages: []string{"confirm", "handle", plist}},
 	"reader/window":       {[]string{"os"}, true}, // for the host's own pid
 	"receipt":             {},
+
+	"reader/window/atspi":      {packages: []string{"reader/window", dbus}},
+	"reader/window/macos":      {packages: []string{"reader/window", purego, plist}},
+	"reader/window/windowtest": {[]string{"reader/window"}, true},
 }
 
 var impure = []string{"database/sql", "net", "net/http", "os", "os/exec", "syscall", sqlite}
 
 func goTool(t *testing.T, args ...string) []byte {
 	t.Helper()
+	return goToolIn(t, root, args...)
+}
+
+func goToolIn(t *testing.T, dir string, args ...string) []byte {
+	t.Helper()
 	var stderr strings.Builder
 	cmd := exec.CommandContext(t.Context(), "go", args...)
-	cmd.Dir, cmd.Stderr = root, &stderr
+	cmd.Dir, cmd.Stderr = dir, &stderr
 	out, err := cmd.Output()
 	if err != nil {
 		t.Fatalf("go %s: %v\n%s", strings.Join(args, " "), err, &stderr)
@@ -131,8 +148,8 @@ func TestRequirements(t *testing.T) {
 			got = append(got, r.Path)
 		}
 	}
-	want := []string{"github.com/google/go-cmp", "github.com/nyaruka/phonenumbers", text, plist, sqlite}
+	want := []string{purego, dbus, goCmp, jsonschema, mcp, phonenumbers, text, plist, sqlite}
 	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("the requirements, which every host inherits (-want +got):\n%s", diff)
+		t.Errorf("the requirements (-want +got):\n%s", diff)
 	}
 }

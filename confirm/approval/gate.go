@@ -28,6 +28,9 @@ type Gate[Out any] struct {
 // [Broker.Answer], whatever it is, and then call [Gate.Do] with c.Card set.
 func (g *Gate[Out]) Ask(ctx context.Context, c Call) (*Card, error) {
 	j, err := g.prepare(c)
+	if err == nil {
+		err = j.describe()
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -54,6 +57,9 @@ func (g *Gate[Out]) Ask(ctx context.Context, c Call) (*Card, error) {
 // callers retry errors.
 func (g *Gate[Out]) Do(ctx context.Context, c Call) (Out, error) {
 	j, err := g.prepare(c)
+	if err == nil {
+		err = j.describe()
+	}
 	if c.Card != "" {
 		j.id, err = g.broker.redeem(ctx, c, j.request, err)
 	} else if err == nil {

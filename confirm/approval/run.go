@@ -105,7 +105,7 @@ func (j *job[Out]) call(ctx context.Context, report func(result[Out])) {
 		r.err, r.verdict = fileChanged(), verdict{Failed, string(ErrNotPending)}
 		return
 	}
-	r.out, r.err = j.run(ctx, j.id)
+	r.out, r.err = j.run(ctx, j.toolsCall())
 	r.verdict = j.judge(r.out, r.err, ctx.Err() != nil)
 }
 

@@ -1,11 +1,7 @@
 package approval
 
 import (
-	"bytes"
-	"cmp"
 	"context"
-	"crypto/rand"
-	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -14,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/sendproof/sendproof/confirm"
-	"github.com/sendproof/sendproof/receipt"
 )
 
 const (
@@ -92,76 +87,3 @@ func (t Tool[In, Out]) validate(keys inputChecker) error {
 }
 
 func (t Tool[In, Out]) gated() bool { return strings.TrimSpace(t.Ungated) == "" }
-
-// A request is a call that its schema and Describe have passed.
-type request struct {
-	tool, chat, id  string
-	input           receipt.Hash
-	action          Action
-	attachments     []attachment // the action's Files, as Describe left them
-	gated, readOnly bool
-}
-
-// A job is a request with the means to run it.
-type job[Out any] struct {
-	request
-	run     func(context.Context, string) (Out, error) // under the call ID given
-	outcome func(Out) confirm.Outcome
-}
-
-// prepare fills in the request even if Describe refuses it.
-func (t Tool[In, Out]) prepare(keys inputChecker, c Call) (j job[Out], err error) {
-	switch {
-	case c.Chat == "":
-		return j, refusal(ErrInvalidToolInput, "the call has no Chat")
-	case len(c.Chat) > maxID || len(c.ID) > maxID:
-		return j, refusal(ErrInvalidToolInput, "the call's Chat or ID is over 1 KiB")
-	case len(c.Input) > maxInput:
-		return j, refusal(ErrInputTooLargeToApprove, "the input is over 2 MiB")
-	case len(c.Input) == 0:
-		c.Input = json.RawMessage("{}")
-	default:
-		c.Input = bytes.Clone(c.Input)
-	}
-	hash, err := receipt.HashOf(c.Input)
-	if err != nil {
-		return j, refusal(ErrInvalidToolInput, "input must be one JSON object, in UTF-8, that repeats no key")
-	}
-	if err := keys.check(reflect.TypeFor[In](), c.Input); err != nil {
-		return j, err
-	}
-	var toDescribe, toRun In // apart, since Describe may change its own
-	if err := cmp.Or(keys.decode(c.Input, &toDescribe), keys.decode(c.Input, &toRun)); err != nil {
-		return j, err
-	}
-	j.request = request{tool: t.Name, chat: c.Chat, id: c.ID, input: hash, gated: t.gated(), readOnly: t.ReadOnly}
-	if j.id == "" {
-		j.id = randomID()
-	}
-	if t.Describe != nil {
-		if j.action, err = t.Describe(toDescribe); err != nil {
-			return j, caused{refusal(ErrPolicyDenied, "%v", err), err}
-		}
-		if len(j.action.Resource) > maxInput {
-			return j, refusal(ErrInputTooLargeToApprove, "the resource is over 2 MiB")
-		}
-		j.action = j.action.clone() // Describe may use its slices again
-	}
-	c.Approved = Action{}
-	if j.gated {
-		c.Approved = j.action.clone() // redeem sees to it that the card showed the same
-		j.attachments = attachmentsOf(j.action)
-	}
-	j.outcome = t.Outcome
-	j.run = func(ctx context.Context, id string) (Out, error) {
-		c.ID = id
-		return t.Run(ctx, c, toRun)
-	}
-	return j, nil
-}
-
-func randomID() string {
-	var id [16]byte
-	rand.Read(id[:])
-	return hex.EncodeToString(id[:])
-}

@@ -94,8 +94,9 @@ func (a Action) grantable() bool {
 	return a.Capability != capScreenshot && a.offersGrant() && slices.Contains(a.choices(), AllowChat)
 }
 
-// checkSize refuses what a card could show only in part.
-func (a Action) checkSize() error {
+// CheckSize returns [ErrInputTooLargeToApprove] if a card could show the action
+// only in part. The Gate checks that too, so few tools need to.
+func (a Action) CheckSize() error {
 	if n := max(len(a.Preview), len(a.Files)); n > maxFields {
 		return refusal(ErrInputTooLargeToApprove, "there are %d fields, and a card shows at most %d", n, maxFields)
 	}

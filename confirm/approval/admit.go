@@ -15,7 +15,7 @@ func (b *Broker) ask(ctx context.Context, r request) (*Card, error) {
 	if err := b.checkNewLocked(ctx, r); err != nil || !b.needsCardLocked(r) {
 		return nil, err
 	}
-	if err := r.action.checkSize(); err != nil {
+	if err := r.action.CheckSize(); err != nil {
 		return nil, err
 	}
 	p, err := b.parkLocked(ctx, r)
@@ -35,7 +35,7 @@ func (b *Broker) admit(ctx context.Context, r request) error {
 		}
 		return b.dispatchLocked(insertCall(r, Dispatched, b.now())) // which finds a used ID without a read
 	}
-	if err := cmp.Or(b.checkNewLocked(ctx, r), r.action.checkSize(), b.checkCanWaitLocked(ctx, r.chat)); err != nil {
+	if err := cmp.Or(b.checkNewLocked(ctx, r), r.action.CheckSize(), b.checkCanWaitLocked(ctx, r.chat)); err != nil {
 		return err
 	}
 	p, err := b.parkLocked(ctx, r)
@@ -45,38 +45,38 @@ func (b *Broker) admit(ctx context.Context, r request) error {
 	return b.awaitLocked(ctx, p)
 }
 
-// redeem dispatches the call behind c.Card, which r must repeat, and returns its
-// ID. refused is the error, if any, that came with r.
-func (b *Broker) redeem(ctx context.Context, c Call, r request, refused error) (string, error) {
+// redeem dispatches the call behind c.Card, which r must repeat, and returns it
+// as it was parked. refused is the error, if any, that came with r.
+func (b *Broker) redeem(ctx context.Context, c Call, r request, refused error) (request, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	notPending := &Error{Code: ErrNotPending}
 	p := b.parkedUnderLocked(c.Card)
 	switch {
 	case p == nil || p.waiter != nil:
-		return "", notPending
+		return request{}, notPending
 	case !b.now().Before(p.card.Expires):
 		b.expireLocked(p)
-		return "", notPending
+		return request{}, notPending
 	case r.tool != p.tool || r.chat != p.chat || r.input != p.input || c.ID != "" && c.ID != p.id:
 		b.discardLocked(p, notPending)
-		return "", notPending
+		return request{}, notPending
 	case refused != nil: // Describe has changed its mind
 		b.discardLocked(p, &Error{Code: ErrPolicyDenied})
-		return "", refused
-	case !slices.EqualFunc(r.attachments, p.attachments, attachment.same):
+		return request{}, refused
+	case !r.describeOnce && !slices.EqualFunc(r.attachments, p.attachments, attachment.same):
 		b.discardLocked(p, fileChanged())
-		return "", fileChanged()
-	case !r.action.equal(p.action):
+		return request{}, fileChanged()
+	case !r.describeOnce && !r.action.equal(p.action):
 		changed := refusal(ErrNotPending, "the call is no longer what its card showed")
 		b.discardLocked(p, changed)
-		return "", changed
+		return request{}, changed
 	case p.pending() && ctx.Err() == nil:
 		if err := b.checkCanWaitLocked(ctx, p.chat); err != nil {
-			return "", err
+			return request{}, err
 		}
 	}
-	return p.id, b.awaitLocked(ctx, p)
+	return p.request, b.awaitLocked(ctx, p)
 }
 
 func (b *Broker) needsCardLocked(r request) bool {
@@ -99,7 +99,7 @@ func (b *Broker) checkNewLocked(ctx context.Context, r request) error {
 	if err := b.checkLive(ctx); err != nil {
 		return err
 	}
-	switch _, _, err := b.ledger.lookup(r.id); {
+	switch _, err := b.ledger.lookup(r.id); {
 	case err == nil:
 		return &Error{Code: ErrInvocationReplayed}
 	case !errors.Is(err, ErrUnknownCall):

@@ -16,7 +16,7 @@ type attachment struct {
 
 // attachmentsOf looks at a's Files, unless a is too large to get a card.
 func attachmentsOf(a Action) (attachments []attachment) {
-	if len(a.Files) == 0 || a.checkSize() != nil {
+	if len(a.Files) == 0 || a.CheckSize() != nil {
 		return nil
 	}
 	for _, path := range a.Files {

@@ -112,7 +112,8 @@ func (b *Broker) Lookup(ctx context.Context, callID string) (s State, code strin
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	_ = b.ledger.catchUp() // what is stored can be read regardless
-	return b.ledger.lookup(callID)
+	past, err := b.ledger.lookup(callID)
+	return past.state, past.code, err
 }
 
 // Close cancels the parked calls, ends the context of those that run, and

@@ -35,6 +35,7 @@ const (
 	// Choices. The card is still pending.
 	ErrOptionNotOffered Code = "option_not_offered"
 	// ErrInvocationReplayed means that an earlier call had this ID, and may have run.
+	// For a tool with Replay, the Reason says why that cannot answer.
 	ErrInvocationReplayed Code = "invocation_replayed"
 	// ErrExecutorTimeout means that Run had not returned after 120 s. It may
 	// have had its effect.

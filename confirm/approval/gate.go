@@ -2,6 +2,7 @@ package approval
 
 import (
 	"context"
+	"errors"
 	"time"
 )
 
@@ -22,16 +23,20 @@ type Gate[Out any] struct {
 }
 
 // Ask is the first of two phases. It parks the call and returns its card, or
-// returns nil if the call needs none. It runs nothing and ignores c.Card.
+// returns nil if the call needs none, such as a retry that the tool replays.
+// It runs nothing and ignores c.Card.
 //
 // The card needs no watcher and outlives ctx. Pass the person's answer to
 // [Broker.Answer], whatever it is, and then call [Gate.Do] with c.Card set.
 func (g *Gate[Out]) Ask(ctx context.Context, c Call) (*Card, error) {
 	j, err := g.prepare(c)
-	if err == nil {
-		err = j.describe()
-	}
 	if err != nil {
+		return nil, err
+	}
+	if earlier, err := j.earlierRun(ctx, g.broker); earlier != "" || err != nil {
+		return nil, err
+	}
+	if err := j.describe(); err != nil {
 		return nil, err
 	}
 	return g.broker.ask(ctx, j.request)
@@ -52,21 +57,32 @@ func (g *Gate[Out]) Ask(ctx context.Context, c Call) (*Card, error) {
 // In either form, a call is ErrNotPending if one of its Action's Files has
 // changed since the card was made.
 //
+// A used ID is [ErrInvocationReplayed], unless the tool's Replay answers for it.
+//
 // Once Run has started, Do waits for it even if ctx ends, and returns what it
 // returned. A result that Outcome calls failed or unknown is no error, because
 // callers retry errors.
-func (g *Gate[Out]) Do(ctx context.Context, c Call) (Out, error) {
+func (g *Gate[Out]) Do(ctx context.Context, c Call) (none Out, _ error) {
 	j, err := g.prepare(c)
 	if err == nil {
+		// With a card, the ID may be that of the card's own call, which has not run.
+		if earlier, err := j.earlierRun(ctx, g.broker); earlier != "" {
+			return j.answerRetry(ctx, g.broker, earlier)
+		} else if err != nil && c.Card == "" {
+			return none, err
+		}
+	}
+	if err == nil && (c.Card == "" || !j.describeOnce) {
 		err = j.describe()
 	}
 	if c.Card != "" {
-		j.id, err = g.broker.redeem(ctx, c, j.request, err)
+		j.request, err = g.broker.redeem(ctx, c, j.request, err)
 	} else if err == nil {
-		err = g.broker.admit(ctx, j.request)
+		if err = g.broker.admit(ctx, j.request); j.replay != nil && errors.Is(err, ErrInvocationReplayed) {
+			return g.Do(ctx, c) // another call has just taken the ID
+		}
 	}
 	if err != nil {
-		var none Out
 		return none, err
 	}
 	return j.execute(ctx, g.broker)

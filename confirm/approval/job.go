@@ -18,6 +18,7 @@ type request struct {
 	tool, chat, id  string
 	input           receipt.Hash
 	gated, readOnly bool
+	describeOnce    bool
 
 	// These are set once Describe has passed it too.
 	action      Action
@@ -30,6 +31,7 @@ type job[Out any] struct {
 	given      Call
 	describeIt func() (Action, error) // nil without a Describe
 	run        func(context.Context, Call) (Out, error)
+	replay     func(context.Context, Call) (Out, error) // nil without a Replay
 	outcome    func(Out) confirm.Outcome
 }
 
@@ -59,7 +61,10 @@ func (t Tool[In, Out]) prepare(keys inputChecker, c Call) (j job[Out], err error
 		return j, err
 	}
 	j = job[Out]{
-		request: request{tool: t.Name, chat: c.Chat, id: c.ID, input: hash, gated: t.gated(), readOnly: t.ReadOnly},
+		request: request{
+			tool: t.Name, chat: c.Chat, id: c.ID, input: hash,
+			gated: t.gated(), readOnly: t.ReadOnly, describeOnce: t.DescribeOnce,
+		},
 		given:   Call{Chat: c.Chat, Card: c.Card, Input: c.Input},
 		run:     func(ctx context.Context, c Call) (Out, error) { return t.Run(ctx, c, toRun) },
 		outcome: t.Outcome,
@@ -69,6 +74,9 @@ func (t Tool[In, Out]) prepare(keys inputChecker, c Call) (j job[Out], err error
 	}
 	if t.Describe != nil {
 		j.describeIt = func() (Action, error) { return t.Describe(toDescribe) }
+	}
+	if t.Replay != nil {
+		j.replay = func(ctx context.Context, c Call) (Out, error) { return t.Replay(ctx, c, toRun) }
 	}
 	return j, nil
 }

@@ -46,7 +46,7 @@ func SendMessage(m confirm.Message, repeat bool) Action {
 	if len(m.Files) > 0 {
 		a.Files, a.Covers = slices.Clone(m.Files), ""
 	}
-	if a.checkSize() == nil { // or else there will be no card
+	if a.CheckSize() == nil { // or else there will be no card
 		// They come before the text, which could push them out of sight.
 		for _, path := range m.Files {
 			a.Preview = append(a.Preview, fileField(path))

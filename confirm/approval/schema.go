@@ -73,15 +73,15 @@ const unfinishedIndexes = `
 CREATE INDEX approval_calls_unfinished ON approval_calls (state) WHERE state IN ('prepared', 'dispatched');
 CREATE INDEX approval_cards_pending ON approval_cards (decision) WHERE decision IS NULL`
 
-func (l *ledger) lookup(id string) (s State, code string, err error) {
-	statement, err := l.prepare("SELECT state, code FROM approval_calls WHERE id = ?")
+func (l *ledger) lookup(id string) (p pastCall, err error) {
+	statement, err := l.prepare("SELECT state, code, tool, chat, input_hash FROM approval_calls WHERE id = ?")
 	if err != nil {
-		return "", "", err
+		return p, err
 	}
-	if err = statement.QueryRow(id).Scan(&s, &code); errors.Is(err, sql.ErrNoRows) {
-		return "", "", ErrUnknownCall
+	if err = statement.QueryRow(id).Scan(&p.state, &p.code, &p.tool, &p.chat, &p.input); errors.Is(err, sql.ErrNoRows) {
+		return p, ErrUnknownCall
 	}
-	return s, code, storeFailure(err)
+	return p, storeFailure(err)
 }
 
 // isUsedID tells from the error of insertCall that the ID has a row already.

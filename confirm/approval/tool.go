@@ -32,9 +32,19 @@ type Tool[In, Out any] struct {
 	// only while the Action stays the same.
 	Describe func(In) (Action, error)
 
+	// DescribeOnce makes the second phase run the Action that the card showed,
+	// without calling Describe again. Set it if Run acts on [Call.Approved] alone,
+	// and what Describe looked up may change while the person decides.
+	DescribeOnce bool
+
 	// Run does it, within 120 s. Its error means that the call failed. It gets
 	// the Call with its ID and Approved filled in.
 	Run func(context.Context, Call, In) (Out, error)
+
+	// Replay, if set, answers a call whose ID has already run with the same
+	// tool, chat and input. There is no card, so it must have no effect. It has
+	// 120 s, and gets the Call with Earlier filled in. The ledger stays as it is.
+	Replay func(context.Context, Call, In) (Out, error)
 
 	// Outcome, if set, tells from Run's result whether the call succeeded. It
 	// also promises that an error from Run means no effect, even when the
@@ -52,6 +62,10 @@ type Call struct {
 	// Approved tells Run what the person allowed, on a card or by a grant. It
 	// is zero for an Ungated tool. The Gate sets it, and ignores what it is given.
 	Approved Action `json:"-"`
+
+	// Earlier tells Replay where the first call with this ID stands. If that is
+	// [Dispatched], its Run has not returned yet. The Gate sets this too.
+	Earlier State `json:"-"`
 }
 
 // LogValue gives slog the call's identity, without its input or its card's ID.

@@ -1,0 +1,58 @@
+package approval
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"slices"
+)
+
+// A pastCall is what the ledger holds of a call.
+type pastCall struct {
+	verdict
+	tool, chat string
+	input      []byte
+}
+
+// ran reports that the call's Run was called, or is about to be.
+func (p pastCall) ran() bool {
+	return p.state != Prepared && (p.state != Failed || slices.Contains(codesOfARun, p.code))
+}
+
+var codesOfARun = []string{codeFailed, codePanicked, codeInterrupted, codeReportedFailure, string(ErrExecutorTimeout)}
+
+// earlierRun returns the state of the call that the job retries, if the tool can
+// replay that. It returns no state for a new ID, or for a tool without Replay. Any
+// other use of a known ID is refused.
+func (j *job[Out]) earlierRun(ctx context.Context, b *Broker) (State, error) {
+	if j.replay == nil {
+		return "", nil
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if err := b.checkLive(ctx); err != nil {
+		return "", err
+	}
+	_ = b.ledger.catchUp() // what is stored can be read regardless
+	switch past, err := b.ledger.lookup(j.id); {
+	case errors.Is(err, ErrUnknownCall):
+		return "", nil
+	case err != nil:
+		return "", err
+	case past.tool != j.tool || past.chat != j.chat || !bytes.Equal(past.input, j.input[:]):
+		return "", refusal(ErrInvocationReplayed, "the earlier call had other input, or another tool or chat: a new call needs a new ID")
+	case past.state == Prepared:
+		return "", refusal(ErrInvocationReplayed, "the earlier call is still waiting for the person")
+	case !past.ran():
+		return "", refusal(ErrInvocationReplayed, "the earlier call ended as %s and never ran, so nothing was sent or changed", past.code)
+	default:
+		return past.state, nil
+	}
+}
+
+// answerRetry calls Replay under the same limits as Run.
+func (j *job[Out]) answerRetry(ctx context.Context, b *Broker, earlier State) (Out, error) {
+	j.given.Earlier, j.run = earlier, j.replay
+	r := j.supervise(ctx, b)
+	return r.out, r.err
+}

@@ -128,11 +128,12 @@ func (c *Checker) Await(ctx context.Context, t Ticket, sendErr error) Result {
 	r := t.Result()
 	switch s := t.open(); {
 	case s == nil, s.Unsent != "":
-	case provesUnsent(sendErr) && len(s.Rows) == 0:
+	case ticket.ProvesUnsent(sendErr) && len(s.Rows) == 0:
 		r = judge(&ticket.Contents{Unsent: ticket.NotSent})
 	default:
-		s.TimedOut = s.TimedOut || isTimeout(sendErr)
+		s.TimedOut = s.TimedOut || ticket.IsTimeout(sendErr)
 		if s.Basis == ticket.Unreadable {
+			s.HandedOver = time.Time{}
 			r = judge(s)
 		} else {
 			r = c.poll(ctx, s, orDefault(c.Window, DefaultWindow), c.Patience)

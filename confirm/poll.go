@@ -1,6 +1,7 @@
 package confirm
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -21,7 +22,7 @@ func (c *Checker) poll(ctx context.Context, t *ticket.Contents, window, patience
 		clock    = c.clock()
 		interval = orDefault(c.Interval, defaultInterval)
 		settle   = orDefault(c.Settle, defaultSettle)
-		start    = clock.Now()
+		start    = cmp.Or(t.HandedOver, clock.Now())
 		end      = window
 
 		// An error on a row is believed only if a check ends on a read that
@@ -36,7 +37,7 @@ func (c *Checker) poll(ctx context.Context, t *ticket.Contents, window, patience
 	// A clock that stands still or is set back must not prolong the window.
 	elapsed := func() time.Duration { return max(clock.Now().Sub(start), due) }
 
-	t.Stopped = false
+	t.Stopped, t.HandedOver = false, time.Time{}
 	for ctx.Err() == nil {
 		began := elapsed()
 		complete := c.read(ctx, t)

@@ -40,17 +40,26 @@ func (e *RepeatError) Error() string {
 // get now, or nil, so that a host can say so when it asks the person. It sends
 // nothing, and Send decides anew.
 func (o *Outbox) CheckRepeat(ctx context.Context, m confirm.Message) error {
+	_, earlier, err := o.findRepeat(ctx, m)
+	if earlier != nil {
+		return &RepeatError{*earlier}
+	}
+	return err
+}
+
+// findRepeat returns m's proposal, and the entry that it repeats or nil.
+func (o *Outbox) findRepeat(ctx context.Context, m confirm.Message) (*proposal, *Entry, error) {
 	for {
 		p, err := o.propose(ctx, Request{Message: m})
 		if err != nil {
-			return err
+			return nil, nil, err
 		}
 		a, err := read(ctx, o, func(t tables) (admission, error) { return o.screen(ctx, t, p) })
 		if err != nil || a.kind == fresh {
-			return explain(err)
+			return p, nil, explain(err)
 		}
-		if err := o.turnAway(ctx, a.record, p); !errors.Is(err, errStale) {
-			return err
+		if refusal, ok := errors.AsType[*RepeatError](o.turnAway(ctx, a.record, p)); ok {
+			return p, &refusal.Earlier, nil
 		}
 	}
 }

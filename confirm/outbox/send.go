@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 
 	"github.com/sendproof/sendproof/confirm"
 	"github.com/sendproof/sendproof/internal/ticket"
@@ -31,40 +30,60 @@ import (
 // chat, and an empty Chat in a store on the host's own table of chats. A damaged
 // entry is [receipt.ErrUnreadable], and never counts as not sent.
 func (o *Outbox) Send(ctx context.Context, r Request) (Entry, error) {
+	a, entry, err := o.handOver(ctx, r)
+	if a != nil {
+		entry = o.check(ctx, a, func() bool { return ctx.Err() == nil }).entry()
+	}
+	return entry, err
+}
+
+// handOver takes a request as far as the sender's return. It returns the attempt if
+// the message may be out and is yet to be checked, and otherwise Send's answer.
+func (o *Outbox) handOver(ctx context.Context, r Request) (*attempt, Entry, error) {
 	if len(r.Repeats) > maxName {
-		return r.refused(confirm.Result{}), explain(invalid("Request.Repeats is too long: give the ID of an entry, of at most 1 KiB"))
+		return nil, r.refused(confirm.Result{}), explain(invalid("Request.Repeats is too long: give the ID of an entry, of at most 1 KiB"))
 	}
 	for {
-		if entry, err := o.sendUnlessStale(ctx, r); !errors.Is(err, errStale) {
-			return entry, err
+		a, entry, err := o.admitOrAnswer(ctx, r)
+		switch {
+		case errors.Is(err, errStale):
+		case a == nil:
+			return nil, entry, err
+		default:
+			return o.callSender(ctx, a, r.Message)
 		}
 	}
 }
 
-func (o *Outbox) sendUnlessStale(ctx context.Context, r Request) (Entry, error) {
+// admitOrAnswer returns the attempt whose entry it has committed, or else Send's
+// answer, or errStale.
+func (o *Outbox) admitOrAnswer(ctx context.Context, r Request) (_ *attempt, entry Entry, err error) {
 	p, _ := o.propose(ctx, r) // Begin refuses an invalid message too, and as not sent
 	t, err := o.checker.Begin(ctx, r.Message)
-	if errors.Is(err, confirm.ErrNotSent) {
-		return o.giveUp(ctx, r, ticket.NotSent, err)
-	} else if err != nil {
-		return o.giveUp(ctx, r, ticket.Cancelled, err)
+	if err != nil {
+		why := ticket.Cancelled
+		if errors.Is(err, confirm.ErrNotSent) {
+			why = ticket.NotSent
+		}
+		entry, err = o.giveUp(ctx, r, why, err)
+		return nil, entry, err
 	}
 	a, err := o.admit(ctx, p, openTicket(t))
 	if errors.Is(err, receipt.ErrUnknownChat) && r.Chat == "" {
 		err = cmp.Or(o.addUnnamedChat(ctx), errStale)
 	}
-	switch {
+	switch entry = r.refused(confirm.Result{}); {
 	case err != nil && ctx.Err() != nil:
-		return o.giveUp(ctx, r, ticket.Cancelled, cancelled(ctx))
+		entry, err = o.giveUp(ctx, r, ticket.Cancelled, cancelled(ctx))
 	case err != nil:
-		return r.refused(confirm.Result{}), err
 	case a.kind == fresh:
-		return o.attempt(ctx, a.record, t, r.Message)
+		return &attempt{record: a.record, begun: openTicket(t)}, Entry{}, nil
 	case a.kind == retry:
-		return o.replay(ctx, a.record)
+		entry, err = o.replay(ctx, a.record)
 	default:
-		return r.refused(confirm.Result{}), o.turnAway(ctx, a.record, p)
+		err = o.turnAway(ctx, a.record, p)
 	}
+	return nil, entry, err
 }
 
 func cancelled(ctx context.Context) error {
@@ -84,32 +103,6 @@ func (o *Outbox) giveUp(ctx context.Context, r Request, why ticket.Unsent, cause
 	default:
 		return replayed(e), nil
 	}
-}
-
-// attempt calls the sender for an entry that has just been committed.
-func (o *Outbox) attempt(ctx context.Context, e record, t confirm.Ticket, m confirm.Message) (Entry, error) {
-	// The check's verdict may yet change, so it is logged here instead.
-	checker := *o.checker
-	checker.Logger = nil
-
-	var r confirm.Result
-	var found *ticket.Contents
-	var refusal error
-	if ctx.Err() != nil {
-		found, refusal = e.ticket.AsUnsent(ticket.Cancelled), cancelled(ctx)
-	} else if r = checker.Await(ctx, t, o.send(ctx, m)); r.SafeToRetry() {
-		found, refusal = e.ticket.AsUnsent(ticket.NotSent), r.SendErr
-	} else {
-		found = openTicket(r.Ticket)
-	}
-
-	// What has been found out must not be lost with the caller's context.
-	e, err := o.save(context.WithoutCancel(ctx), e, found, source{own: true, callerWaits: func() bool { return ctx.Err() == nil }})
-	e.result.Checks, e.result.Waited, e.result.SendErr = r.Checks, r.Waited, r.SendErr
-	if logger := o.checker.Logger; logger != nil {
-		logger.LogAttrs(ctx, slog.LevelInfo, "send checked", append(e.result.LogValue().Group(), slog.Bool("stored", err == nil))...)
-	}
-	return e.entry(), refusal
 }
 
 // replay answers a retry. An attempt that may be under way in another call is

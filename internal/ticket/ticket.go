@@ -46,6 +46,10 @@ type Contents struct {
 	// the history, so the row may have gone out since. A read that works clears it.
 	Doubted bool `json:"doubted,omitempty"`
 
+	// HandedOver is when the sender returned, if the check begins later than that. Its
+	// window then runs from there. It is not stored, and that check clears it.
+	HandedOver time.Time `json:"-"`
+
 	// Err is why the latest read failed. It is not stored: a History's error
 	// may hold anything.
 	Err error `json:"-"`

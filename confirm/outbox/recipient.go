@@ -32,6 +32,11 @@ func (r recipient) mayBe(other recipient) bool {
 	return handle.MayMatch(r.person, other.person)
 }
 
+// overlap reports whether two lists of names may be of one recipient.
+func overlap(names, others []recipient) bool {
+	return slices.ContainsFunc(names, func(name recipient) bool { return slices.ContainsFunc(others, name.mayBe) })
+}
+
 // key is the same for all spellings of a recipient, and for a few others too.
 func (r recipient) key() []byte { return r.keyAfter(nil) }
 

@@ -21,6 +21,7 @@ const (
 	selectBySeq   = selectRecords + `WHERE e.seq = ?`
 	selectAmong   = selectRecords + `WHERE e.seq IN (SELECT value FROM json_each(?)) ORDER BY e.seq`
 	selectPending = selectRecords + `WHERE e.status = 'unconfirmed' AND e.forgotten IS NULL ORDER BY e.seq`
+	selectInDoubt = selectRecords + `WHERE e.status = 'unconfirmed' AND e.started > ? ORDER BY e.seq DESC`
 	selectChanged = selectRecords + `WHERE e.change > ? AND e.change <= ? ORDER BY e.change LIMIT ?`
 )
 

@@ -48,7 +48,7 @@ func expect(t *testing.T, err error, want ending, words string) {
 	if err == nil || got != want || !strings.Contains(err.Error(), words) {
 		t.Fatalf("got %+v: %v\nwant %+v, saying %q", got, err, want, words)
 	}
-	if text := err.Error(); strings.Contains(text, "secret") || strings.Contains(text, "555") {
+	if text := err.Error(); strings.Contains(text, "secret") || strings.Contains(text, "202555") {
 		t.Errorf("the error gives the message away: %v", err)
 	}
 }

@@ -61,8 +61,8 @@ func SendMessage(m confirm.Message, repeat bool) Action {
 	return a
 }
 
-// RepeatMessage describes sending m although an earlier send had the same text
-// or file. Take earlierID and earlier from the Earlier entry of the outbox's
+// RepeatMessage describes sending m although the outbox takes it for a repeat.
+// Take earlierID and earlier from the Earlier entry of the outbox's
 // RepeatError. The card tells that status, and Run finds both in
 // [Call.Approved], as Repeats and Shown.
 func RepeatMessage(m confirm.Message, earlierID string, earlier confirm.Status) Action {

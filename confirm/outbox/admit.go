@@ -14,7 +14,9 @@ import (
 type admission struct {
 	kind admissionKind
 	record
-	alike []record // of a fresh one: the recent records that are like it
+
+	// The further recent records that are like a fresh request, or that guard against a repeat.
+	others []record
 }
 
 type admissionKind int
@@ -85,7 +87,7 @@ func (o *Outbox) admitIn(ctx context.Context, tx *sql.Tx, command receipt.Comman
 	if e, err = t.insert(ctx, e, first.Command.Caller, p.digests); err != nil {
 		return admission{}, err
 	}
-	for _, earlier := range a.alike {
+	for _, earlier := range a.others {
 		if err := t.fenceOff(ctx, earlier, e); err != nil {
 			return admission{}, err
 		}

@@ -5,6 +5,7 @@ import (
 	"log/slog"
 
 	"github.com/sendproof/sendproof/confirm"
+	"github.com/sendproof/sendproof/internal/clock"
 	"github.com/sendproof/sendproof/internal/ticket"
 )
 
@@ -20,6 +21,9 @@ type attempt struct {
 func (o *Outbox) callSender(ctx context.Context, a *attempt, m confirm.Message) (*attempt, Entry, error) {
 	if ctx.Err() != nil {
 		return nil, o.conclude(ctx, a, judge(a.ticket.AsUnsent(ticket.Cancelled)), nobodyWaits).entry(), cancelled(ctx)
+	}
+	if o.checker.Clock == nil {
+		ctx = clock.OnSystem(ctx)
 	}
 	a.sendErr = o.send(ctx, m)
 	if ticket.ProvesUnsent(a.sendErr) {

@@ -80,8 +80,9 @@ func TestForesee(t *testing.T) {
 	expect := func(m confirm.Message, repeats, inDoubt string) {
 		t.Helper()
 		id := func(e *outbox.Entry) string { return cmp.Or(e, new(outbox.Entry)).ID }
-		if got := must(h.box.Foresee(t.Context(), m))[0]; id(got.Repeats) != repeats || id(got.InDoubt) != inDoubt {
-			t.Errorf("%s repeats %q, with %q in doubt; want %q and %q", m.Text, id(got.Repeats), id(got.InDoubt), repeats, inDoubt)
+		got := must(h.box.Foresee(t.Context(), m))[0]
+		if earlier := cmp.Or(got.Repeat, new(outbox.RepeatError)).Earlier.ID; earlier != repeats || id(got.InDoubt) != inDoubt {
+			t.Errorf("%s repeats %q, with %q in doubt; want %q and %q", m.Text, earlier, id(got.InDoubt), repeats, inDoubt)
 		}
 	}
 	h.crash(request("waits", text(kim, "hi")), stuck)

@@ -96,12 +96,14 @@ func (e *eraser) isTo(address string) bool { return e.recipient.mayBe(recipientO
 // history shows is not stored, so that forgetting changes no result.
 func (e *eraser) consider(ctx context.Context, r record) error {
 	if e.box.mayGuardIfRechecked(r, e.box.clock().Now()) {
-		found, _ := look(ctx, e.box.checker, r) // after a failed read, the record stands
+		found, checked := look(ctx, e.box.checker, r)
 		own, err := read(ctx, e.box, func(t tables) (*ticket.Contents, error) { return t.withOwnRows(ctx, r, found) })
 		if err = cmp.Or(ctx.Err(), err); err != nil {
 			return err
 		}
-		r = r.withTicket(own)
+		if checked.HistoryErr == nil {
+			r = r.withTicket(own)
+		}
 	}
 	if !e.keeps(r) {
 		e.chosen = append(e.chosen, choice{r.seq, r.revision})

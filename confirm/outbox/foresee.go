@@ -11,8 +11,8 @@ import (
 
 // An Outlook is what the person should know before a message is sent.
 type Outlook struct {
-	// Repeats is the entry that a [RepeatError] would name, or nil.
-	Repeats *Entry
+	// Repeat is the refusal that the message would get, or nil.
+	Repeat *RepeatError
 
 	// InDoubt is the latest entry to the same recipient that is stored as unconfirmed
 	// and still guards, or nil. The message may be a retry of it in other words.
@@ -32,7 +32,7 @@ func (o *Outbox) Foresee(ctx context.Context, messages ...confirm.Message) ([]Ou
 		proposals []*proposal
 	)
 	for i, m := range messages {
-		p, earlier, err := o.findRepeat(ctx, m)
+		p, refusal, err := o.findRepeat(ctx, m)
 		if err != nil {
 			return nil, err
 		}
@@ -40,7 +40,7 @@ func (o *Outbox) Foresee(ctx context.Context, messages ...confirm.Message) ([]Ou
 			return nil, fmt.Errorf("outbox: the messages at index %d and %d have one recipient, "+
 				"and the same words, link or file: leave one out", twin, i)
 		}
-		outlook := Outlook{Repeats: earlier}
+		outlook := Outlook{Repeat: refusal}
 		if j := slices.IndexFunc(inDoubt, func(e record) bool { return overlap(e.names(), p.names()) }); j >= 0 {
 			outlook.InDoubt = new(inDoubt[j].entry())
 		}

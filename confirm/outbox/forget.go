@@ -33,8 +33,8 @@ import (
 // What remains of a forgotten entry is its chat, caller and ID, its times, its
 // last result, and the GUIDs of its rows. With the Messages history, a GUID leads to
 // the message. Damaged entries remain, as do those to the person's other addresses
-// or the group's other ids, and what an Effect wrote. So do backups, and whatever
-// the file system and the drive keep of freed blocks.
+// or the group's other ids, with their hashes of this one, and what an Effect wrote.
+// So do backups, and whatever the file system and the drive keep of freed blocks.
 func (o *Outbox) Forget(ctx context.Context, f Filter) (int, error) {
 	n, err := o.forget(ctx, f)
 	return n, explain(err)

@@ -22,7 +22,7 @@ func (o *Outbox) guardsUntil(e record) time.Time {
 	switch {
 	case !o.hasGuard(), e.unsent(), e.forgotten:
 		return time.Time{}
-	case e.waitsInMessages():
+	case e.mayWaitInMessages():
 		return e.ticket.Started.Add(max(week, o.guard))
 	case e.callerKnows:
 		return e.settled.Add(o.guard)
@@ -34,10 +34,12 @@ func (o *Outbox) guardsUntil(e record) time.Time {
 // A caller who knows that the entry went out, and then writes anything but its
 // very text or file, means something new.
 func (o *Outbox) guardsAgainst(e record, pieces []ticket.Piece, now time.Time) bool {
-	exact := slices.ContainsFunc(pieces, func(p ticket.Piece) bool {
-		return !p.IsHalf() && slices.Contains(e.ticket.Pieces, p)
-	})
-	return now.Before(o.guardsUntil(e)) && (exact || !e.callerKnows)
+	return now.Before(o.guardsUntil(e)) && (e.hasPartOf(pieces) || !e.callerKnows)
+}
+
+// hasPartOf reports whether the entry had a message's very text, or one of its files.
+func (e record) hasPartOf(pieces []ticket.Piece) bool {
+	return slices.ContainsFunc(pieces, func(p ticket.Piece) bool { return !p.IsHalf() && slices.Contains(e.ticket.Pieces, p) })
 }
 
 // mayGuardIfRechecked reports that the history can make an entry guard for longer

@@ -107,6 +107,11 @@ func TestAnyOtherEntryGuardsForADayOrAWeek(t *testing.T) {
 			h.readErr = errFault
 			h.After(week-5*time.Second, func() { h.readErr = nil })
 		}, week, waiting},
+		{"its row waits, and nobody has been able to look", 0, func(h *host) {
+			h.readErr = errFault
+			sends(stuck, "unconfirmed history_unreadable")(h)
+			h.After(week-5*time.Second, func() { h.readErr = nil })
+		}, week, "unconfirmed history_unreadable"},
 		{"its row waits for two days", 0, sends(then(stuck, 2*day, delivered), waiting), 2 * day, waiting},
 	} {
 		t.Run(c.name, func(t *testing.T) {

@@ -1,6 +1,7 @@
 package outbox
 
 import (
+	"cmp"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -27,10 +28,14 @@ func digestsOf(m confirm.Message, pieces []ticket.Piece) []ticket.Digest {
 		add(p.Digest)
 	}
 	if text := strings.Join(strings.Fields(strings.Map(plainRune, m.Text)), " "); text != "" {
-		add(ticket.TextDigest(fold(text)))
+		texts := []string{text}
 		for _, s := range ticket.Splits(text) {
-			add(ticket.TextDigest(fold(s.Words)))
-			add(ticket.TextDigest(fold(s.Link)))
+			texts = append(texts, s.Words, s.Link)
+		}
+		for _, text := range texts {
+			// "1, 5" may be "1 5" with other punctuation, or "1,5" with other spacing.
+			add(ticket.TextDigest(fold(text)))
+			add(ticket.TextDigest(fold(withoutSpaces(text))))
 		}
 	}
 	for _, path := range m.Files {
@@ -40,15 +45,15 @@ func digestsOf(m confirm.Message, pieces []ticket.Piece) []ticket.Digest {
 }
 
 // fold removes what a model may change when it writes a text again: case, spacing,
-// punctuation and invisible characters. Punctuation stays between digits, since
-// "1.5" is not "15", and in a text that has nothing else, since ":)" is not ":(".
+// punctuation and invisible characters. Punctuation stays where it joins two digits,
+// since "1.5" is not "15", and in a text that has nothing else, since ":)" is not ":(".
 //
 // Digests of its output are stored, so it is part of the format.
 func fold(text string) string {
-	text = strings.Join(strings.Fields(foldCase(strings.Map(plainRune, text))), "")
+	text = foldCase(strings.Map(plainRune, text))
 	var kept, marks []rune
 	for _, r := range text {
-		if unicode.IsPunct(r) {
+		if isMark(r) {
 			marks = append(marks, r)
 			continue
 		}
@@ -57,16 +62,18 @@ func fold(text string) string {
 		}
 		kept, marks = append(kept, r), marks[:0]
 	}
-	if len(kept) == 0 {
-		return text
-	}
-	return string(kept)
+	return cmp.Or(withoutSpaces(string(kept)), withoutSpaces(text))
 }
+
+// isMark reports punctuation, with the symbols that people use as such.
+func isMark(r rune) bool { return unicode.IsPunct(r) || strings.ContainsRune("|<>", r) }
+
+func withoutSpaces(s string) string { return strings.Join(strings.Fields(s), "") }
 
 func foldCase(s string) string { return norm.NFKC.String(cases.Fold().String(norm.NFKC.String(s))) }
 
-// plainRune drops an invisible character, and gives each kind of dash and of
-// apostrophe one form.
+// plainRune drops an invisible character, and gives one form to each kind of dash, of
+// apostrophe, and of the letter i, whose case depends on the language.
 func plainRune(r rune) rune {
 	const objectReplacement, blankBraille = '\uFFFC', '\u2800'
 	switch {
@@ -79,6 +86,8 @@ func plainRune(r rune) rune {
 		return '-'
 	case strings.ContainsRune("‘’`´ʼ", r):
 		return '\''
+	case r == 'İ', r == 'ı':
+		return 'i'
 	}
 	return r
 }

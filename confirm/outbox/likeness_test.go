@@ -8,10 +8,10 @@ import (
 // Digests of these are stored, so a change would let retries through.
 func TestFoldIsPartOfTheFormat(t *testing.T) {
 	for text, want := range map[string]string{
-		"I’m LATE — there at 5:30!":  "imlatethereat5:30",
-		"Ｓtraße\u200B 1 – 2 👍\uFE0F": "strasse1-2👍",
-		"https://example.com/a?b=1":  "httpsexamplecomab=1",
-		" : ) ":                      ":)",
+		"I’m LATE — there at 5:30!": "imlatethereat5:30",
+		"Ｓtraße\u200B 1–2 👍\uFE0F":  "strasse1-2👍",
+		"https://example.com/a?b=1": "httpsexamplecomab=1",
+		" : ) ":                     ":)",
 	} {
 		if got := fold(text); got != want {
 			t.Errorf("fold(%q) = %q, want %q", text, got, want)

@@ -51,8 +51,8 @@ type Options struct {
 // store is read-only and they need either, the error is [receipt.ErrReadOnly].
 //
 // A migration is one transaction, and takes time in proportion to the entries. A
-// process that waits over 10 s for it must try again. Earlier releases then refuse
-// the outbox.
+// process that waits over 10 s for it must try again. A format newer than this build
+// knows is [receipt.ErrReadOnly].
 //
 // An entry must reach the disk before its message goes out, so every
 // connection needs PRAGMA synchronous at FULL or above, as [receipt.Open] sets it.

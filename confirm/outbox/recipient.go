@@ -59,15 +59,23 @@ type aliaser interface {
 	Aliases(context.Context, confirm.Message) ([]string, error)
 }
 
-// aliasesOf returns the aliases of m's recipient, as far as the history can tell.
-// One that cannot be read stops no send, since each entry keeps its own aliases.
+// aliasesOf returns the aliases of m's recipient. If the history cannot tell, that
+// stops no send: they are then those that an earlier entry has kept.
 func (o *Outbox) aliasesOf(ctx context.Context, m confirm.Message) []string {
 	history, ok := o.checker.History.(aliaser)
 	if !ok {
 		return nil
 	}
-	aliases, _ := history.Aliases(ctx, confirm.Message{To: m.To, Group: m.Group})
-	return aliases
+	aliases, err := history.Aliases(ctx, confirm.Message{To: m.To, Group: m.Group})
+	if err == nil {
+		return aliases
+	}
+	for s, err := range o.selected(ctx, selection{recipient: recipientOf(m.To, m.Group), aliased: true}) {
+		if err == nil && s.damage == nil {
+			return s.aliases
+		}
+	}
+	return nil
 }
 
 // namesOf returns a recipient under its own name, and then under each alias.

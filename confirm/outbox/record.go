@@ -53,9 +53,10 @@ func (e record) delivered() bool { return e.result.Status == confirm.Delivered }
 // unsent reports that the attempt provably sent nothing.
 func (e record) unsent() bool { return e.result.SafeToRetry() }
 
-// waitsInMessages reports that Messages has a row that it may yet send.
-func (e record) waitsInMessages() bool {
-	return !isSuccess(e.result.Status) &&
+// mayWaitInMessages reports that Messages has a row that it may yet send, or that
+// nobody has been able to look.
+func (e record) mayWaitInMessages() bool {
+	return e.result.Reason == confirm.HistoryUnreadable || !isSuccess(e.result.Status) &&
 		slices.ContainsFunc(e.ticket.Rows, func(r ticket.Row) bool { return !r.Sent && !r.Delivered && r.ErrorCode == 0 })
 }
 

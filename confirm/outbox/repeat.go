@@ -15,40 +15,54 @@ import (
 //     since, guards for 10 minutes ([Options.Guard]) against its exact text, and
 //     against a file with the name of one of its files.
 //   - Any other that may have gone out guards for a day from its start, and for a
-//     week while Messages has its row unsent. It also guards against its text in
+//     week while Messages has its row unsent, or if the history has never been
+//     readable since. It also guards against its text in
 //     another case, spacing or punctuation, or with invisible characters, and against
 //     a half that the two share: a link at either end, or the rest of that text.
 //     Punctuation counts between digits, and in a text that has nothing else.
 //
-// Both go to one recipient: under any spelling that could match, any alias that
-// the history gave for either, and any service.
+// The recipient is the same under any service, any spelling that could match, and
+// any alias that the history gave for either message or for an earlier one.
 //
-// If the person asks for the message all the same, send it with
-// [Request.Repeats] set to Earlier.ID. That sends the whole message, whichever
-// other entries guard against it. It works once, since the repeat then guards.
+// If the person asks for the message all the same, send it with [Request.Repeats]
+// set to Earlier.ID. That sends the whole message, whichever other entries guard
+// against it. It does not work again while that repeat guards.
 type RepeatError struct {
-	Earlier Entry // the latest entry that guards against it, checked again
+	Earlier Entry   // the latest entry that guards against it, checked again
+	Others  []Entry // the further ones that do, latest first: one may have gone out although Earlier failed
+
+	// Exact says that Earlier had the message's very text, or one of its files.
+	// Otherwise it was only alike, and its status says nothing of this message.
+	Exact bool
 }
 
 // Error is meant for an agent, and holds no text or address.
 func (e *RepeatError) Error() string {
-	return "outbox: this was not sent, because it repeats a recent message to the same recipient, or part of one, " +
+	what := "repeats"
+	if !e.Exact {
+		what = "is like, or shares a part with,"
+	}
+	s := "outbox: this was not sent, because it " + what + " a recent message to the same recipient, " +
 		"and only the person can ask for a repeat. What became of the earlier one: " + e.Earlier.Result.Summary()
+	if slices.ContainsFunc(e.Others, func(other Entry) bool { return other.Result.Status != confirm.NotDelivered }) {
+		s += " Another such message before it has gone out, or may have."
+	}
+	return s
 }
 
 // CheckRepeat returns the [*RepeatError] that sending m under a new ID would
 // get now, or nil, so that a host can say so when it asks the person. It sends
 // nothing, and Send decides anew.
 func (o *Outbox) CheckRepeat(ctx context.Context, m confirm.Message) error {
-	_, earlier, err := o.findRepeat(ctx, m)
-	if earlier != nil {
-		return &RepeatError{*earlier}
+	_, refusal, err := o.findRepeat(ctx, m)
+	if refusal != nil {
+		return refusal
 	}
 	return err
 }
 
-// findRepeat returns m's proposal, and the entry that it repeats or nil.
-func (o *Outbox) findRepeat(ctx context.Context, m confirm.Message) (*proposal, *Entry, error) {
+// findRepeat returns m's proposal, and its refusal if it is a repeat.
+func (o *Outbox) findRepeat(ctx context.Context, m confirm.Message) (*proposal, *RepeatError, error) {
 	for {
 		p, err := o.propose(ctx, Request{Message: m})
 		if err != nil {
@@ -58,8 +72,8 @@ func (o *Outbox) findRepeat(ctx context.Context, m confirm.Message) (*proposal, 
 		if err != nil || a.kind == fresh {
 			return p, nil, explain(err)
 		}
-		if refusal, ok := errors.AsType[*RepeatError](o.turnAway(ctx, a.record, p)); ok {
-			return p, &refusal.Earlier, nil
+		if refusal, ok := errors.AsType[*RepeatError](o.turnAway(ctx, a, p)); ok {
+			return p, refusal, nil
 		}
 	}
 }
@@ -71,30 +85,38 @@ func (o *Outbox) screen(ctx context.Context, t tables, p *proposal) (admission, 
 	if err != nil {
 		return admission{}, err
 	}
-	// The person is asked about the latest entry that guards, and the answer holds
-	// for this one message, whichever other entries guard against it too.
-	latest := slices.IndexFunc(alike, func(e record) bool { return o.guardsAgainst(p.newest(e), p.pieces, now) })
-	if latest >= 0 && alike[latest].id != p.Repeats {
-		return admission{kind: repeat, record: p.newest(alike[latest])}, nil
+	var guarding []record
+	for _, e := range alike {
+		if e = p.newest(e); o.guardsAgainst(e, p.pieces, now) {
+			guarding = append(guarding, e)
+		}
+	}
+	if len(guarding) > 0 && guarding[0].id != p.Repeats {
+		return admission{kind: repeat, record: guarding[0], others: guarding[1:]}, nil
 	}
 	shown, err := t.shown(ctx, p)
 	if err != nil {
 		return admission{}, err
 	}
 	if shown != nil && (p.newest(*shown).result.Status != p.Shown || p.moreIsOut) {
-		return admission{kind: repeat, record: p.newest(*shown)}, nil
+		return admission{kind: repeat, record: p.newest(*shown), others: guarding[min(1, len(guarding)):]}, nil
 	}
-	return admission{kind: fresh, alike: alike}, p.recheckErr
+	return admission{kind: fresh, others: alike}, p.recheckErr
 }
 
 // turnAway returns the RepeatError for the record that a proposal repeats, or
 // errStale if that has turned out to have sent nothing.
-func (o *Outbox) turnAway(ctx context.Context, earlier record, p *proposal) error {
+func (o *Outbox) turnAway(ctx context.Context, a admission, p *proposal) error {
+	earlier := a.record
 	if _, ok := p.rechecked[earlier.seq]; !ok {
 		var err error
 		if earlier, err = o.recheckStatus(ctx, earlier); errors.Is(err, errStale) || earlier.unsent() {
 			return errStale
 		}
 	}
-	return &RepeatError{earlier.entry()}
+	refusal := &RepeatError{Earlier: earlier.entry(), Exact: earlier.hasPartOf(p.pieces)}
+	for _, e := range a.others {
+		refusal.Others = append(refusal.Others, e.entry())
+	}
+	return refusal
 }

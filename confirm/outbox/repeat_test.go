@@ -66,6 +66,11 @@ func TestWhatIsARepeatOfAnEntryInDoubt(t *testing.T) {
 		{"wide letters", first, text("Ｉ＇ｍ late， there at ５"), true},
 		{"a case that changes the length", text("Straße"), text("STRASSE"), true},
 		{"another dash between digits", text("3-4"), text("3 – 4"), true},
+		{"a comma before a year", text("May 5, 2027"), text("May 5 2027"), true},
+		{"another mark beside a space", text("Table for 4. 7pm?"), text("Table for 4, 7pm?"), true},
+		{"Turkish capitals", text("İyi akşamlar ışık"), text("iyi AKŞAMLAR IŞIK"), true},
+		{"a bar for a dash", text("late | sorry"), text("late - sorry"), true},
+		{"its link in brackets", text("see " + link), text("<" + link + ">"), true},
 		{"punctuation alone, spaced", text("?!"), text("? !"), true},
 		{"its link alone", text("see " + link), text(link), true},
 		{"its words alone", text("see " + link), text("See:"), true},
@@ -255,4 +260,35 @@ func TestAPartThatGoesOutWhileThePersonDecidesIsNews(t *testing.T) {
 	h.do(r, "repeats a not_delivered")
 	h.expectCalls(1)
 	h.do(r, "delivered") // the person has now seen that too
+}
+
+func TestAnEarlierEntrysAliasesServeWhileTheHistoryIsUnreadable(t *testing.T) {
+	for _, known := range []string{person, email} {
+		h := newHost(t)
+		h.linkNames()
+		h.do(request("old", confirm.Message{To: known, Text: "other words"}), "delivered")
+		h.wait(30 * day)
+		h.nameErr, h.readErr = errFault, errFault
+		h.send("a", "unconfirmed history_unreadable")
+		h.do(request("b", confirm.Message{To: email, Text: "hi"}), "repeats a unconfirmed history_unreadable")
+		h.do(request("c", confirm.Message{To: "kim@example.com", Text: "hi"}), "unconfirmed history_unreadable")
+	}
+}
+
+func TestARepeatErrorHidesNoEntryAndClaimsNoMore(t *testing.T) {
+	h := newHost(t)
+	h.Next(then(stuck, time.Hour, delivered), mt.Failed())
+	h.send("a", "unconfirmed not_yet_sent")
+	h.repeat("b", "a", "not_delivered")
+	h.wait(time.Hour)
+
+	refusal, _ := errors.AsType[*outbox.RepeatError](h.box.CheckRepeat(t.Context(), hi))
+	if refusal.Earlier.ID != "b" || !refusal.Exact || len(refusal.Others) != 1 || tell(refusal.Others[0], nil) != "a delivered" ||
+		!strings.Contains(refusal.Error(), "Another such message before it has gone out") {
+		t.Errorf("got %+v", *refusal)
+	}
+	refusal, _ = errors.AsType[*outbox.RepeatError](h.box.CheckRepeat(t.Context(), confirm.Message{To: person, Text: "hi " + link}))
+	if refusal.Exact || !strings.Contains(refusal.Error(), "shares a part") {
+		t.Errorf("got %+v", *refusal)
+	}
 }

@@ -58,9 +58,9 @@ func (o *Outbox) handOver(ctx context.Context, r Request) (*attempt, Entry, erro
 // admitOrAnswer returns the attempt whose entry it has committed, or else Send's
 // answer, or errStale.
 func (o *Outbox) admitOrAnswer(ctx context.Context, r Request) (_ *attempt, entry Entry, err error) {
-	p, _ := o.propose(ctx, r) // Begin refuses an invalid message too, and as not sent
-	t, err := o.checker.Begin(ctx, r.Message)
-	if err != nil {
+	p, invalidMessage := o.propose(ctx, r)
+	t, err := o.checker.Begin(ctx, r.Message) // which refuses an invalid message too, and as not sent
+	if err = cmp.Or(err, invalidMessage); err != nil {
 		why := ticket.Cancelled
 		if errors.Is(err, confirm.ErrNotSent) {
 			why = ticket.NotSent
@@ -69,7 +69,7 @@ func (o *Outbox) admitOrAnswer(ctx context.Context, r Request) (_ *attempt, entr
 		return nil, entry, err
 	}
 	a, err := o.admit(ctx, p, openTicket(t))
-	if errors.Is(err, receipt.ErrUnknownChat) && r.Chat == "" {
+	if r.Chat == "" && errors.Is(err, receipt.ErrUnknownChat) && !errors.As(err, new(foreignError)) {
 		err = cmp.Or(o.addUnnamedChat(ctx), errStale)
 	}
 	switch entry = r.refused(confirm.Result{}); {
@@ -81,7 +81,7 @@ func (o *Outbox) admitOrAnswer(ctx context.Context, r Request) (_ *attempt, entr
 	case a.kind == retry:
 		entry, err = o.replay(ctx, a.record)
 	default:
-		err = o.turnAway(ctx, a.record, p)
+		err = o.turnAway(ctx, a, p)
 	}
 	return nil, entry, err
 }

@@ -6,6 +6,7 @@ import (
 	"database/sql"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"log/slog"
 	"os"
 	"reflect"
@@ -424,5 +425,18 @@ func TestAnUnsentEntryHasNoPieces(t *testing.T) {
 	var pieces int
 	if err := h.store.DB().QueryRow("SELECT count(*) FROM sendproof_outbox_pieces").Scan(&pieces); pieces != 0 || err != nil {
 		t.Errorf("%d pieces: %v", pieces, err)
+	}
+}
+
+func TestAnEffectsUnknownChatIsNotTheRequests(t *testing.T) {
+	h := newHost(t)
+	h.do(outbox.Request{ID: "a", Message: hi, Effect: func(*sql.Tx) error { return receipt.ErrUnknownChat }}, "error:unknown-chat")
+}
+
+func TestTheStandInNeedsItsClock(t *testing.T) {
+	h := newHost(t)
+	h.Checker.Clock = nil
+	if e, err := h.box.Send(t.Context(), request("a", hi)); !e.Result.SafeToRetry() || !strings.Contains(fmt.Sprint(err), "Clock") {
+		t.Errorf("got %v, %v", e, err)
 	}
 }

@@ -3,12 +3,10 @@ package main
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/sendproof/sendproof/confirm"
 	"github.com/sendproof/sendproof/confirm/approval"
 	"github.com/sendproof/sendproof/confirm/outbox"
-	"github.com/sendproof/sendproof/internal/ticket"
 	"github.com/sendproof/sendproof/receipt"
 )
 
@@ -65,26 +63,20 @@ func (m messages) latest(ctx context.Context, a statusArgs) (report, error) {
 	if a.Text != "" && a.File != "" || validate(send.message()) != nil {
 		return report{}, refuse(codeInvalidInput, "Give the id of a send, or else its recipient with either its text or one file.")
 	}
-	entry, err := m.recent(ctx, send.message())
-	if err != nil {
+	err := m.outbox.CheckRepeat(ctx, send.message())
+	repeat, found := errors.AsType[*outbox.RepeatError](err)
+	if err != nil && !found {
 		return report{}, err
 	}
-	if entry == nil || !had(*entry, send.message()) {
+	if !found || !repeat.Exact {
 		return report{}, refuse(codeUnknownSend, "No such send is on record. That is no proof that nothing went out: without its id, "+
 			"a send is found only while a repeat of it would be refused, which may be as little as 10 minutes. Ask the person to look in Messages.")
 	}
-	if *entry, err = m.recheck(ctx, entry.ID); err != nil { // for a read receipt
+	entry, err := m.recheck(ctx, repeat.Earlier.ID) // for a read receipt
+	if err != nil {
 		return report{}, err
 	}
-	r := reportOf(*entry)
+	r := reportOf(entry)
 	r.Summary = "This is the latest such send on record, which may be from an earlier call. " + r.Summary
 	return r, nil
-}
-
-// had reports whether an entry had this very text or file. The outbox also takes
-// a message for a repeat that is only like an entry's, and may never have left.
-func had(e outbox.Entry, part confirm.Message) bool {
-	t, err := confirm.NewTicket(part, 0, e.Started)
-	sent := ticket.Open(ticket.Sealed(e.Result.Ticket))
-	return err == nil && sent != nil && slices.Contains(sent.Pieces, ticket.Open(ticket.Sealed(t)).Pieces[0])
 }

@@ -2,11 +2,10 @@ package cli
 
 import (
 	"errors"
-	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 	"time"
+
+	"github.com/sendproof/sendproof/internal/homepath"
 )
 
 // Path is a flag for a file. A leading ~/ means the home folder, which a shell
@@ -17,17 +16,9 @@ func (p *Path) String() string { return string(*p) }
 
 // Set takes the path.
 func (p *Path) Set(path string) error {
-	if rest, ok := strings.CutPrefix(path, "~/"); ok || path == "~" {
-		home, err := os.UserHomeDir()
-		if err != nil {
-			return fmt.Errorf("%w: give the path in full", err)
-		}
-		if path = home; ok {
-			path = filepath.Join(home, rest)
-		}
-	}
-	*p = Path(path)
-	return nil
+	expanded, err := homepath.Expand(path)
+	*p = Path(expanded)
+	return err
 }
 
 // Files is a [Path] that can be given several times.

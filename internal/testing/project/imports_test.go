@@ -43,6 +43,7 @@ var rules = map[string]rule{
 	"reader":              {packages: []string{"confirm", "handle", plist}},
 	"reader/contacts":     {packages: []string{"confirm", "handle", "reader", plist}},
 	"reader/messagestest": {packages: []string{"confirm", "handle", plist}},
+	"confirm/sendtool":    {packages: []string{"confirm", "confirm/approval", "confirm/outbox", "handle", "receipt"}},
 	"reader/window":       {[]string{"os"}, true}, // for the host's own pid
 	"receipt":             {},
 

@@ -20,7 +20,7 @@ import (
 // longChat returns a history in Apple's own schema, with one chat that has a
 // message in each of the last n seconds.
 func longChat(b *testing.B, n int) *testbed.Bed {
-	bed := testbed.Apple(b)
+	bed := testbed.MacOS("15").Open(b)
 	bed.Direct(person)
 	bed.Exec(`
 		PRAGMA cache_size = -500000; DELETE FROM message; DELETE FROM sqlite_sequence WHERE name = 'message';

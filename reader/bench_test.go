@@ -32,7 +32,7 @@ func crowded(b *testing.B, messages int) (*testbed.Bed, mt.ChatID) {
 		WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ?1)
 		INSERT INTO message (guid, date, service, attributedBody, is_from_me, is_sent, is_delivered)
 		SELECT printf('%036d', i), ?2 + i * 1000000000, 'iMessage', ?3, i % 2, 1, 1 FROM n;
-		INSERT INTO chat_message_join SELECT ROWID / 2 % 5000 + 1, ROWID, date FROM message ORDER BY 1, 2`,
+		INSERT INTO chat_message_join (chat_id, message_id, message_date) SELECT ROWID / 2 % 5000 + 1, ROWID, date FROM message ORDER BY 1, 2`,
 		messages, chatdb.Nanoseconds(bed.Now().AddDate(-1, 0, 0)), typedstream.Encode("hi"))
 	return bed, chat
 }

@@ -78,22 +78,23 @@ func TestResolve(t *testing.T) {
 }
 
 func TestTwoNumbers(t *testing.T) {
-	b := testbed.New(t)
-	b.Direct("+912025550101")
-	b.Chat(mt.Chat{Handles: []string{"2025550101"}, Account: "P:+14155550100"})
-	b.Direct(person)
-	b.Chat(mt.Chat{Handles: []string{"2025550101"}, Account: "P:+14155550100", Service: "SMS"})
-	_, resolveErr := b.Reader.Resolve(t.Context(), reader.Target{To: hi.To})
-	_, readErr := b.Reader.Messages(t.Context(), reader.Target{To: hi.To}, 0, "")
-	for _, err := range []error{resolveErr, readErr} {
-		ambiguous, ok := errors.AsType[*reader.AmbiguousError](err)
-		if !ok || !errors.Is(err, confirm.ErrAmbiguousRecipient) || strings.Contains(err.Error(), "0101") {
-			t.Fatalf("got %v", err)
+	testbed.EachRecentSchema(t, func(t *testing.T, b *testbed.Bed) {
+		b.Direct("+912025550101")
+		b.Chat(mt.Chat{Handles: []string{"2025550101"}, Account: "P:+14155550100"})
+		b.Direct(person)
+		b.Chat(mt.Chat{Handles: []string{"2025550101"}, Account: "P:+14155550100", Service: "SMS"})
+		_, resolveErr := b.Reader.Resolve(t.Context(), reader.Target{To: hi.To})
+		_, readErr := b.Reader.Messages(t.Context(), reader.Target{To: hi.To}, 0, "")
+		for _, err := range []error{resolveErr, readErr} {
+			ambiguous, ok := errors.AsType[*reader.AmbiguousError](err)
+			if !ok || !errors.Is(err, confirm.ErrAmbiguousRecipient) || strings.Contains(err.Error(), "0101") {
+				t.Fatalf("got %v", err)
+			}
+			if diff := cmp.Diff([]string{person, "+912025550101"}, ambiguous.Choices); diff != "" {
+				t.Errorf("choices (-want +got):\n%s", diff)
+			}
 		}
-		if diff := cmp.Diff([]string{person, "+912025550101"}, ambiguous.Choices); diff != "" {
-			t.Errorf("choices (-want +got):\n%s", diff)
-		}
-	}
+	})
 }
 
 func TestMessages(t *testing.T) {

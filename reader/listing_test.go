@@ -69,31 +69,34 @@ func TestFindChats(t *testing.T) {
 }
 
 func TestResolveCountsTheUnread(t *testing.T) {
-	b := testbed.New(t)
-	say(b, mt.Row{From: person}, b.Direct(person))
-	say(b, mt.Row{From: person}, chatOn(b, "SMS", person))
-	if got := must(b.Reader.Resolve(t.Context(), reader.Target{To: person})).Unread; got != 2 {
-		t.Errorf("got %d", got)
-	}
+	testbed.EachRecentSchema(t, func(t *testing.T, b *testbed.Bed) {
+		say(b, mt.Row{From: person}, b.Direct(person))
+		say(b, mt.Row{From: person}, chatOn(b, "SMS", person))
+		if got := must(b.Reader.Resolve(t.Context(), reader.Target{To: person})).Unread; got != 2 {
+			t.Errorf("got %d", got)
+		}
+	})
 }
 
 func TestAMatchInAnOldChatIsRankedByItsNewest(t *testing.T) {
-	b := testbed.New(t)
-	activeAt(b, 1, mt.Chat{Group: "SMS;+;chat1", Name: "club"})
-	activeAt(b, 2, mt.Chat{Group: "SMS;+;chat2", Name: "club"})
-	activeAt(b, 3, mt.Chat{Group: "RCS;+;chat1"})
-	if got := guids(must(b.Reader.FindChats(t.Context(), reader.ChatFilter{Name: "club", Limit: 1}))); got != "RCS;+;chat1" {
-		t.Errorf("got %q", got)
-	}
+	testbed.EachRecentSchema(t, func(t *testing.T, b *testbed.Bed) {
+		activeAt(b, 1, mt.Chat{Group: "SMS;+;chat1", Name: "club"})
+		activeAt(b, 2, mt.Chat{Group: "SMS;+;chat2", Name: "club"})
+		activeAt(b, 3, mt.Chat{Group: "RCS;+;chat1"})
+		if got := guids(must(b.Reader.FindChats(t.Context(), reader.ChatFilter{Name: "club", Limit: 1}))); got != "RCS;+;chat1" {
+			t.Errorf("got %q", got)
+		}
+	})
 }
 
 func TestFindChatsNeverGuessesAMember(t *testing.T) {
-	b := testbed.New(t)
-	b.Direct(person)
-	groupOf(b, group, "+912025550101")
-	if _, err := b.Reader.FindChats(t.Context(), reader.ChatFilter{With: []string{hi.To}}); !errors.Is(err, confirm.ErrAmbiguousRecipient) {
-		t.Errorf("got %v", err)
-	}
+	testbed.EachRecentSchema(t, func(t *testing.T, b *testbed.Bed) {
+		b.Direct(person)
+		groupOf(b, group, "+912025550101")
+		if _, err := b.Reader.FindChats(t.Context(), reader.ChatFilter{With: []string{hi.To}}); !errors.Is(err, confirm.ErrAmbiguousRecipient) {
+			t.Errorf("got %v", err)
+		}
+	})
 }
 
 func TestWhatDatesAChat(t *testing.T) {
@@ -114,34 +117,37 @@ func TestWhatDatesAChat(t *testing.T) {
 		{"a deleted message", func(b *testbed.Bed, chat mt.ChatID) { b.Trash(say(b, mt.Row{}, chat)) }, second},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			b := testbed.New(t)
-			say(b, mt.Row{}, b.Direct(person))
-			say(b, mt.Row{}, b.Direct(other))
-			c.add(b, b.Direct(person))
-			chats, found := must(b.Reader.Chats(t.Context(), 1)), must(b.Reader.FindChats(t.Context(), reader.ChatFilter{Limit: 1}))
-			if guids(chats) != c.want || guids(found) != c.want {
-				t.Errorf("Chats gave %s and FindChats %s, want %s", guids(chats), guids(found), c.want)
-			}
+			testbed.EachRecentSchema(t, func(t *testing.T, b *testbed.Bed) {
+				say(b, mt.Row{}, b.Direct(person))
+				say(b, mt.Row{}, b.Direct(other))
+				c.add(b, b.Direct(person))
+				chats, found := must(b.Reader.Chats(t.Context(), 1)), must(b.Reader.FindChats(t.Context(), reader.ChatFilter{Limit: 1}))
+				if guids(chats) != c.want || guids(found) != c.want {
+					t.Errorf("Chats gave %s and FindChats %s, want %s", guids(chats), guids(found), c.want)
+				}
+			})
 		})
 	}
 }
 
 func TestAnOldLooseRowFillsAnEmptyChat(t *testing.T) {
-	b := testbed.New(t)
-	chatOn(b, "SMS", "55501")
-	say(b, mt.Row{From: "55501"})
-	say(b, mt.Row{}, b.Direct(person))
-	if got := guids(must(b.Reader.FindChats(t.Context(), reader.ChatFilter{Limit: 2}))); got != "iMessage;-;"+person+" SMS;-;55501" {
-		t.Errorf("got %q", got)
-	}
+	testbed.EachRecentSchema(t, func(t *testing.T, b *testbed.Bed) {
+		chatOn(b, "SMS", "55501")
+		say(b, mt.Row{From: "55501"})
+		say(b, mt.Row{}, b.Direct(person))
+		if got := guids(must(b.Reader.FindChats(t.Context(), reader.ChatFilter{Limit: 2}))); got != "iMessage;-;"+person+" SMS;-;55501" {
+			t.Errorf("got %q", got)
+		}
+	})
 }
 
 func TestAChatsServiceIsThatOfItsNewestGoodMessage(t *testing.T) {
-	b := testbed.New(t)
-	say(b, mt.Row{State: mt.State{Service: "RCS"}}, chatOn(b, "SMS", person))
-	say(b, mt.Row{State: mt.State{ErrorCode: 22}}, b.Direct(person))
-	whole, each := must(b.Reader.FindChats(t.Context(), reader.ChatFilter{})), must(b.Reader.Chats(t.Context(), 0))
-	if whole[0].Service != "RCS" || each[0].Service != "" || each[1].Service != "RCS" {
-		t.Errorf("FindChats gave %#v, and Chats %#v", whole, each)
-	}
+	testbed.EachRecentSchema(t, func(t *testing.T, b *testbed.Bed) {
+		say(b, mt.Row{State: mt.State{Service: "RCS"}}, chatOn(b, "SMS", person))
+		say(b, mt.Row{State: mt.State{ErrorCode: 22}}, b.Direct(person))
+		whole, each := must(b.Reader.FindChats(t.Context(), reader.ChatFilter{})), must(b.Reader.Chats(t.Context(), 0))
+		if whole[0].Service != "RCS" || each[0].Service != "" || each[1].Service != "RCS" {
+			t.Errorf("FindChats gave %#v, and Chats %#v", whole, each)
+		}
+	})
 }

@@ -57,35 +57,40 @@ func TestWhatAMessageIs(t *testing.T) {
 			reader.Message{Attachments: []reader.Attachment{{Name: "a.png", Type: "image/png", Path: "/var/~/a.png"}}}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			b := testbed.New(t)
-			b.Row(c.row, b.Direct(person))
-			if c.set != "" {
-				b.Exec("ALTER TABLE message ADD date_retracted; ALTER TABLE message ADD is_system_message; UPDATE message SET " + c.set)
-			}
-			c.want.Chat, c.want.Date, c.want.Service, c.want.FromMe = "iMessage;-;"+person, now, "iMessage", c.row.From == ""
-			if diff := cmp.Diff(c.want, lastMessage(b), cmpopts.IgnoreFields(reader.Message{}, "GUID")); diff != "" {
-				t.Errorf("(-want +got):\n%s", diff)
-			}
+			testbed.EachRecentSchema(t, func(t *testing.T, b *testbed.Bed) {
+				b.Row(c.row, b.Direct(person))
+				if c.set != "" {
+					b.AddColumn("message", "date_retracted")
+					b.AddColumn("message", "is_system_message")
+					b.Exec("UPDATE message SET " + c.set)
+				}
+				c.want.Chat, c.want.Date, c.want.Service, c.want.FromMe = "iMessage;-;"+person, now, "iMessage", c.row.From == ""
+				if diff := cmp.Diff(c.want, lastMessage(b), cmpopts.IgnoreFields(reader.Message{}, "GUID")); diff != "" {
+					t.Errorf("(-want +got):\n%s", diff)
+				}
+			})
 		})
 	}
 }
 
 func TestAReplyNamesItsThread(t *testing.T) {
-	b := testbed.New(t)
-	first := say(b, mt.Row{Text: "Lunch?"}, b.Direct(person))
-	guid := lastMessage(b).GUID
-	say(b, mt.Row{Text: "Yes", From: person, ReplyTo: first}, b.Direct(person))
-	if got := lastMessage(b).ReplyTo; got != guid {
-		t.Errorf("got %q, want %q", got, guid)
-	}
+	testbed.EachRecentSchema(t, func(t *testing.T, b *testbed.Bed) {
+		first := say(b, mt.Row{Text: "Lunch?"}, b.Direct(person))
+		guid := lastMessage(b).GUID
+		say(b, mt.Row{Text: "Yes", From: person, ReplyTo: first}, b.Direct(person))
+		if got := lastMessage(b).ReplyTo; got != guid {
+			t.Errorf("got %q, want %q", got, guid)
+		}
+	})
 }
 
 func TestAGroupHasNoReadReceipts(t *testing.T) {
-	b := testbed.New(t)
-	b.Row(mt.Row{State: mt.State{Read: true}}, groupOf(b, group, person))
-	if m := lastMessage(b); !m.ReadAt.IsZero() {
-		t.Errorf("it was read at %v", m.ReadAt)
-	}
+	testbed.EachRecentSchema(t, func(t *testing.T, b *testbed.Bed) {
+		b.Row(mt.Row{State: mt.State{Read: true}}, groupOf(b, group, person))
+		if m := lastMessage(b); !m.ReadAt.IsZero() {
+			t.Errorf("it was read at %v", m.ReadAt)
+		}
+	})
 }
 
 func TestReactions(t *testing.T) {
@@ -118,78 +123,82 @@ func TestReactions(t *testing.T) {
 		{"deleted", []tap{{deleted: true}}, "[]"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			b := testbed.New(t)
-			chat := b.Direct(person)
-			b.Row(mt.Row{Text: "untouched"}, chat)
-			target := b.Row(mt.Row{Text: "hi"}, chat)
-			for _, tap := range c.taps {
-				row := mt.Row{From: tap.from, Text: "Loved “hi”", Reaction: mt.Reaction{To: target, Kind: tap.kind, Removes: tap.removes}}
-				if tap.early {
-					row.Date = b.Now().Add(-time.Minute)
+			testbed.EachRecentSchema(t, func(t *testing.T, b *testbed.Bed) {
+				chat := b.Direct(person)
+				b.Row(mt.Row{Text: "untouched"}, chat)
+				target := b.Row(mt.Row{Text: "hi"}, chat)
+				for _, tap := range c.taps {
+					row := mt.Row{From: tap.from, Text: "Loved “hi”", Reaction: mt.Reaction{To: target, Kind: tap.kind, Removes: tap.removes}}
+					if tap.early {
+						row.Date = b.Now().Add(-time.Minute)
+					}
+					id := b.Row(row, chat)
+					b.Exec("UPDATE message SET associated_message_guid = replace(associated_message_guid, 'p:0/', ltrim(?1, '-')) WHERE ROWID = ?2 AND ?1 != ''", tap.prefix, id)
+					if tap.deleted {
+						b.Trash(id)
+					}
 				}
-				id := b.Row(row, chat)
-				b.Exec("UPDATE message SET associated_message_guid = replace(associated_message_guid, 'p:0/', ltrim(?1, '-')) WHERE ROWID = ?2 AND ?1 != ''", tap.prefix, id)
-				if tap.deleted {
-					b.Trash(id)
+				got := must(b.Reader.Messages(t.Context(), reader.Target{To: person}, 0, "")).Messages
+				if len(got) != 2 || got[0].Reactions != nil || fmt.Sprint(got[1].Reactions) != c.want {
+					t.Errorf("got %v, want %s on the second", got, c.want)
 				}
-			}
-			got := must(b.Reader.Messages(t.Context(), reader.Target{To: person}, 0, "")).Messages
-			if len(got) != 2 || got[0].Reactions != nil || fmt.Sprint(got[1].Reactions) != c.want {
-				t.Errorf("got %v, want %s on the second", got, c.want)
-			}
+			})
 		})
 	}
 }
 
 func TestAReactionWithoutASenderIsNotTheOwners(t *testing.T) {
-	b := testbed.New(t)
-	id := b.Row(mt.Row{From: person, Reaction: mt.Reaction{To: b.Row(mt.Row{Text: "hi"})}})
-	b.Exec("UPDATE message SET handle_id = 0 WHERE ROWID = ?", id)
-	if got := fmt.Sprint(lastMessage(b).Reactions); got != "[{love unknown}]" {
-		t.Errorf("got %s", got)
-	}
+	testbed.EachRecentSchema(t, func(t *testing.T, b *testbed.Bed) {
+		id := b.Row(mt.Row{From: person, Reaction: mt.Reaction{To: b.Row(mt.Row{Text: "hi"})}})
+		b.Exec("UPDATE message SET handle_id = 0 WHERE ROWID = ?", id)
+		if got := fmt.Sprint(lastMessage(b).Reactions); got != "[{love unknown}]" {
+			t.Errorf("got %s", got)
+		}
+	})
 }
 
 func TestUnread(t *testing.T) {
-	b := testbed.New(t)
-	iMessage, sms := b.Direct(person), chatOn(b, "SMS", person)
-	say(b, mt.Row{Text: "stale", From: person}, iMessage)
-	say(b, mt.Row{Text: "stale", From: person})
-	b.Exec("ALTER TABLE chat ADD last_read_message_timestamp; UPDATE chat SET last_read_message_timestamp = (SELECT max(date) FROM message) WHERE ROWID = ?", iMessage)
-	first := say(b, mt.Row{Text: "1", From: person}, iMessage)
-	say(b, mt.Row{Text: "2", From: person}, iMessage, sms)
-	say(b, mt.Row{Text: "3", From: person})
-	say(b, mt.Row{Text: "elsewhere", From: other}, b.Direct(other))
-	say(b, mt.Row{Text: "nowhere", From: "ann@example.com"})
-	say(b, mt.Row{Text: "mine"}, iMessage)
-	say(b, mt.Row{Text: "read", From: person, State: mt.State{Read: true}}, iMessage)
-	say(b, mt.Row{From: person, Kind: mt.GroupEvent}, iMessage)
-	say(b, mt.Row{From: person, Reaction: mt.Reaction{To: first}}, iMessage)
-	b.Trash(say(b, mt.Row{Text: "deleted", From: person}, iMessage))
+	testbed.EachRecentSchema(t, func(t *testing.T, b *testbed.Bed) {
+		iMessage, sms := b.Direct(person), chatOn(b, "SMS", person)
+		say(b, mt.Row{Text: "stale", From: person}, iMessage)
+		say(b, mt.Row{Text: "stale", From: person})
+		b.AddColumn("chat", "last_read_message_timestamp")
+		b.Exec("UPDATE chat SET last_read_message_timestamp = (SELECT max(date) FROM message) WHERE ROWID = ?", iMessage)
+		first := say(b, mt.Row{Text: "1", From: person}, iMessage)
+		say(b, mt.Row{Text: "2", From: person}, iMessage, sms)
+		say(b, mt.Row{Text: "3", From: person})
+		say(b, mt.Row{Text: "elsewhere", From: other}, b.Direct(other))
+		say(b, mt.Row{Text: "nowhere", From: "ann@example.com"})
+		say(b, mt.Row{Text: "mine"}, iMessage)
+		say(b, mt.Row{Text: "read", From: person, State: mt.State{Read: true}}, iMessage)
+		say(b, mt.Row{From: person, Kind: mt.GroupEvent}, iMessage)
+		say(b, mt.Row{From: person, Reaction: mt.Reaction{To: first}}, iMessage)
+		b.Trash(say(b, mt.Row{Text: "deleted", From: person}, iMessage))
 
-	page := must(b.Reader.Search(t.Context(), reader.Filter{Target: reader.Target{To: person}, Unread: true}))
-	if got := texts(page.Messages); got != "1 2 3" || page.Chat.Unread != 3 {
-		t.Errorf("got %q, counted as %d", got, page.Chat.Unread)
-	}
-	if got := texts(must(b.Reader.Search(t.Context(), reader.Filter{Unread: true})).Messages); got != "1 2 3 elsewhere" {
-		t.Errorf("in all conversations: got %q", got)
-	}
-	var marked []reader.Message
-	for _, m := range must(b.Reader.Search(t.Context(), reader.Filter{})).Messages {
-		if m.Unread {
-			marked = append(marked, m)
+		page := must(b.Reader.Search(t.Context(), reader.Filter{Target: reader.Target{To: person}, Unread: true}))
+		if got := texts(page.Messages); got != "1 2 3" || page.Chat.Unread != 3 {
+			t.Errorf("got %q, counted as %d", got, page.Chat.Unread)
 		}
-	}
-	if got := texts(marked); got != "1 2 3 elsewhere" {
-		t.Errorf("marked unread: %q", got)
-	}
-	counts := map[string]int{}
-	for _, chat := range must(b.Reader.Chats(t.Context(), 0)) {
-		counts[chat.GUID] = chat.Unread
-	}
-	if diff := cmp.Diff(map[string]int{"iMessage;-;" + person: 3, "SMS;-;" + person: 1, "iMessage;-;" + other: 1}, counts); diff != "" {
-		t.Errorf("each chat alone (-want +got):\n%s", diff)
-	}
+		if got := texts(must(b.Reader.Search(t.Context(), reader.Filter{Unread: true})).Messages); got != "1 2 3 elsewhere" {
+			t.Errorf("in all conversations: got %q", got)
+		}
+		var marked []reader.Message
+		for _, m := range must(b.Reader.Search(t.Context(), reader.Filter{})).Messages {
+			if m.Unread {
+				marked = append(marked, m)
+			}
+		}
+		if got := texts(marked); got != "1 2 3 elsewhere" {
+			t.Errorf("marked unread: %q", got)
+		}
+		counts := map[string]int{}
+		for _, chat := range must(b.Reader.Chats(t.Context(), 0)) {
+			counts[chat.GUID] = chat.Unread
+		}
+		if diff := cmp.Diff(map[string]int{"iMessage;-;" + person: 3, "SMS;-;" + person: 1, "iMessage;-;" + other: 1}, counts); diff != "" {
+			t.Errorf("each chat alone (-want +got):\n%s", diff)
+		}
+	})
 }
 
 func TestManyUnreadAreCountedInSlices(t *testing.T) {
@@ -197,7 +206,7 @@ func TestManyUnreadAreCountedInSlices(t *testing.T) {
 	b.Direct(person)
 	b.Exec(`WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 4001)
 		INSERT INTO message (guid, date, is_finished) SELECT i, i, 1 FROM n;
-		INSERT INTO chat_message_join SELECT 1, ROWID, date FROM message`)
+		INSERT INTO chat_message_join (chat_id, message_id, message_date) SELECT 1, ROWID, date FROM message`)
 	reader.ShortenSlices(b.Reader)
 	for _, want := range []int{4001, 4000} {
 		page, chats := must(b.Reader.Messages(t.Context(), reader.Target{To: person}, 1, "")), must(b.Reader.Chats(t.Context(), 0))

@@ -85,31 +85,32 @@ func TestQueryBounds(t *testing.T) {
 }
 
 func TestKnownRowsComeOnce(t *testing.T) {
-	b := testbed.New(t)
-	chat := b.Direct(person)
-	baseline := int64(b.Row(mt.Row{Text: "before"}, chat))
-	base := queryOf(b)
-	matching, edited := int64(b.Row(mt.Row{Text: "hi"}, chat)), int64(b.Row(mt.Row{Text: "edited"}, chat))
-	b.Exec("UPDATE message SET guid = 'G' || ROWID")
-	for _, c := range []struct {
-		name  string
-		known int64
-		guid  string
-		want  int
-	}{
-		{"one that matches, by id", matching, "", 1},
-		{"one that matches, by GUID", matching, "G2", 1},
-		{"another, by id", edited, "", 2},
-		{"another, by GUID", edited, "G3", 2},
-		{"the baseline, by id", baseline, "", 1},
-		{"the baseline, by GUID", edited, "G1", 2},
-	} {
-		q := base
-		q.Known, q.KnownGUIDs = []int64{c.known}, []string{c.guid}
-		if got := count(b, q); got != c.want {
-			t.Errorf("%s: got %d rows, want %d", c.name, got, c.want)
+	testbed.EachRecentSchema(t, func(t *testing.T, b *testbed.Bed) {
+		chat := b.Direct(person)
+		baseline := int64(b.Row(mt.Row{Text: "before"}, chat))
+		base := queryOf(b)
+		matching, edited := int64(b.Row(mt.Row{Text: "hi"}, chat)), int64(b.Row(mt.Row{Text: "edited"}, chat))
+		b.Exec("UPDATE message SET guid = 'G' || ROWID")
+		for _, c := range []struct {
+			name  string
+			known int64
+			guid  string
+			want  int
+		}{
+			{"one that matches, by id", matching, "", 1},
+			{"one that matches, by GUID", matching, "G2", 1},
+			{"another, by id", edited, "", 2},
+			{"another, by GUID", edited, "G3", 2},
+			{"the baseline, by id", baseline, "", 1},
+			{"the baseline, by GUID", edited, "G1", 2},
+		} {
+			q := base
+			q.Known, q.KnownGUIDs = []int64{c.known}, []string{c.guid}
+			if got := count(b, q); got != c.want {
+				t.Errorf("%s: got %d rows, want %d", c.name, got, c.want)
+			}
 		}
-	}
+	})
 }
 
 func TestWhoseLooseRowCounts(t *testing.T) {
@@ -189,29 +190,30 @@ func TestNoStaleAnswer(t *testing.T) {
 }
 
 func TestOddRowsSpoilNothingElse(t *testing.T) {
-	b := testbed.New(t)
-	q, chat := queryOf(b), b.Direct(person)
-	b.Direct("Acme Bank")
-	for _, change := range []string{
-		"attributedBody = substr(attributedBody, 1, 74)",
-		"attributedBody = CAST(substr(attributedBody, 1, 73) || x'82ffffff7f' AS BLOB)",
-		"attributedBody = NULL",
-		"attributedBody = 7",
-		"date = NULL, service = NULL, error = NULL",
-	} {
-		b.Exec("UPDATE message SET "+change+" WHERE ROWID = ?", b.Row(mt.Row{Text: "hi"}, chat))
-	}
-	b.Row(mt.Row{Text: "hi"}, chat)
-	if got := count(b, q); got != 1 {
-		t.Errorf("got %d rows, want the last", got)
-	}
-	var damaged []bool
-	for _, m := range must(b.Reader.Messages(t.Context(), reader.Target{To: person}, 0, "")).Messages {
-		damaged = append(damaged, m.Damaged)
-	}
-	if diff := cmp.Diff([]bool{false, true, true, false, true, false}, damaged); diff != "" {
-		t.Errorf("damaged, the undated row first (-want +got):\n%s", diff)
-	}
+	testbed.EachRecentSchema(t, func(t *testing.T, b *testbed.Bed) {
+		q, chat := queryOf(b), b.Direct(person)
+		b.Direct("Acme Bank")
+		for _, change := range []string{
+			"attributedBody = substr(attributedBody, 1, 74)",
+			"attributedBody = CAST(substr(attributedBody, 1, 73) || x'82ffffff7f' AS BLOB)",
+			"attributedBody = NULL",
+			"attributedBody = 7",
+			"date = NULL, service = NULL, error = NULL",
+		} {
+			b.Exec("UPDATE message SET "+change+" WHERE ROWID = ?", b.Row(mt.Row{Text: "hi"}, chat))
+		}
+		b.Row(mt.Row{Text: "hi"}, chat)
+		if got := count(b, q); got != 1 {
+			t.Errorf("got %d rows, want the last", got)
+		}
+		var damaged []bool
+		for _, m := range must(b.Reader.Messages(t.Context(), reader.Target{To: person}, 0, "")).Messages {
+			damaged = append(damaged, m.Damaged)
+		}
+		if diff := cmp.Diff([]bool{false, true, true, false, true, false}, damaged); diff != "" {
+			t.Errorf("damaged, the undated row first (-want +got):\n%s", diff)
+		}
+	})
 }
 
 func TestHistoryOf2015(t *testing.T) {

@@ -113,12 +113,13 @@ func TestRoute(t *testing.T) {
 }
 
 func TestRouteIgnoresSendLater(t *testing.T) {
-	b := testbed.New(t)
-	b.Row(mt.Row{Text: "hi", State: mt.State{Service: "SMS"}}, b.Direct(person))
-	b.Row(mt.Row{Text: "hi", Kind: mt.Scheduled, Date: b.Now().Add(time.Hour)}, b.Direct(person))
-	if got := must(b.Reader.Route(t.Context(), confirm.Message{To: person})); got.Service != "SMS" {
-		t.Errorf("got %+v", got)
-	}
+	testbed.EachRecentSchema(t, func(t *testing.T, b *testbed.Bed) {
+		b.Row(mt.Row{Text: "hi", State: mt.State{Service: "SMS"}}, b.Direct(person))
+		b.Row(mt.Row{Text: "hi", Kind: mt.Scheduled, Date: b.Now().Add(time.Hour)}, b.Direct(person))
+		if got := must(b.Reader.Route(t.Context(), confirm.Message{To: person})); got.Service != "SMS" {
+			t.Errorf("got %+v", got)
+		}
+	})
 }
 
 func TestRouteRefuses(t *testing.T) {

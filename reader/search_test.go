@@ -68,16 +68,17 @@ func TestWords(t *testing.T) {
 }
 
 func TestSearchReadsSubjectsAndNoReactions(t *testing.T) {
-	b := testbed.New(t)
-	chat := b.Direct(person)
-	id := say(b, mt.Row{Subject: "Gate code", Text: "4417"}, chat)
-	say(b, mt.Row{Text: "Loved “4417”", Reaction: mt.Reaction{To: id}}, chat)
-	b.Exec("UPDATE message SET attributedBody = CAST('4417' AS BLOB) WHERE ROWID = ?", say(b, mt.Row{Subject: "damaged"}, chat))
-	for words, want := range map[string]int{"gate": 1, "4417": 1, "4417 code": 1, "4417gate": 0, "loved": 0, "damaged": 1} {
-		if got := must(b.Reader.Search(t.Context(), reader.Filter{Words: words})); len(got.Messages) != want || got.Messages == nil || got.Chat.GUID != "" {
-			t.Errorf("%s: got %d messages, want %d", words, len(got.Messages), want)
+	testbed.EachRecentSchema(t, func(t *testing.T, b *testbed.Bed) {
+		chat := b.Direct(person)
+		id := say(b, mt.Row{Subject: "Gate code", Text: "4417"}, chat)
+		say(b, mt.Row{Text: "Loved “4417”", Reaction: mt.Reaction{To: id}}, chat)
+		b.Exec("UPDATE message SET attributedBody = CAST('4417' AS BLOB) WHERE ROWID = ?", say(b, mt.Row{Subject: "damaged"}, chat))
+		for words, want := range map[string]int{"gate": 1, "4417": 1, "4417 code": 1, "4417gate": 0, "loved": 0, "damaged": 1} {
+			if got := must(b.Reader.Search(t.Context(), reader.Filter{Words: words})); len(got.Messages) != want || got.Messages == nil || got.Chat.GUID != "" {
+				t.Errorf("%s: got %d messages, want %d", words, len(got.Messages), want)
+			}
 		}
-	}
+	})
 }
 
 func TestSearchByDates(t *testing.T) {
@@ -109,20 +110,21 @@ func TestSearchByDates(t *testing.T) {
 }
 
 func TestARareWordIsFoundAmongRowsInAnyOrder(t *testing.T) {
-	b := testbed.New(t)
-	b.Exec(`WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 1000)
+	testbed.EachRecentSchema(t, func(t *testing.T, b *testbed.Bed) {
+		b.Exec(`WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 1000)
 		INSERT INTO message (guid, date, text) SELECT i, i * 337 % 1000, iif(i * 337 % 100, 'hay', 'pin' || (i * 337 % 1000)) FROM n`)
-	for range 2 {
-		var got []string
-		for f := (reader.Filter{Words: "pin", Limit: 4}); len(got) == 0 || f.Before != ""; {
-			page := must(b.Reader.Search(t.Context(), f))
-			got, f.Before = append(got, texts(page.Messages)), page.Older
+		for range 2 {
+			var got []string
+			for f := (reader.Filter{Words: "pin", Limit: 4}); len(got) == 0 || f.Before != ""; {
+				page := must(b.Reader.Search(t.Context(), f))
+				got, f.Before = append(got, texts(page.Messages)), page.Older
+			}
+			if got, want := strings.Join(got, ", "), "pin600 pin700 pin800 pin900, pin200 pin300 pin400 pin500, pin0 pin100"; got != want {
+				t.Errorf("got %q, want %q", got, want)
+			}
+			reader.ShortenSlices(b.Reader)
 		}
-		if got, want := strings.Join(got, ", "), "pin600 pin700 pin800 pin900, pin200 pin300 pin400 pin500, pin0 pin100"; got != want {
-			t.Errorf("got %q, want %q", got, want)
-		}
-		reader.ShortenSlices(b.Reader)
-	}
+	})
 }
 
 func TestBadFilters(t *testing.T) {
@@ -185,19 +187,20 @@ func searchWhile(b *testbed.Bed, f reader.Filter, n int, change func()) (page re
 }
 
 func TestASearchLetsGoOfItsSnapshot(t *testing.T) {
-	b := testbed.New(t)
-	chat := b.Direct(person)
-	var rows []mt.RowID
-	for _, text := range []string{"1", "2", "3", "4"} {
-		rows = append(rows, say(b, mt.Row{Text: text}, chat))
-	}
-	page, changed := searchWhile(b, reader.Filter{Target: reader.Target{To: person}}, 4, func() {
-		b.Trash(rows[3])
-		b.Exec("UPDATE chat_message_join SET chat_id = 99 WHERE message_id = ?", rows[2])
+	testbed.EachRecentSchema(t, func(t *testing.T, b *testbed.Bed) {
+		chat := b.Direct(person)
+		var rows []mt.RowID
+		for _, text := range []string{"1", "2", "3", "4"} {
+			rows = append(rows, say(b, mt.Row{Text: text}, chat))
+		}
+		page, changed := searchWhile(b, reader.Filter{Target: reader.Target{To: person}}, 4, func() {
+			b.Trash(rows[3])
+			b.Exec("UPDATE chat_message_join SET chat_id = 99 WHERE message_id = ?", rows[2])
+		})
+		if got := texts(page.Messages); got != "1 2" || !changed {
+			t.Errorf("got %q, changed: %t", got, changed)
+		}
 	})
-	if got := texts(page.Messages); got != "1 2" || !changed {
-		t.Errorf("got %q, changed: %t", got, changed)
-	}
 }
 
 func TestASearchStartsAgainInAReplacedFile(t *testing.T) {

@@ -76,78 +76,82 @@ func markOf(b *testbed.Bed) reader.WatchOptions {
 }
 
 func TestWatchYieldsWhatIsNew(t *testing.T) {
-	b := testbed.New(t)
-	chat := b.Direct(person)
-	before := b.Row(mt.Row{Text: "before"}, chat)
-	b.After(time.Second, func() {
-		b.Row(mt.Row{Text: "out"}, chat)
-		b.Row(mt.Row{Text: "renamed", Kind: mt.GroupEvent}, chat)
-		b.Row(mt.Row{From: person, Reaction: mt.Reaction{To: before, Kind: "like"}}, chat)
-		b.Trash(b.Row(mt.Row{Text: "deleted"}, chat))
-		b.Row(mt.Row{Text: "restored", Date: b.Now().Add(-1)}, chat)
-		b.Row(mt.Row{Text: "later", Kind: mt.Scheduled, Date: b.Now().Add(time.Hour)}, chat)
-	})
-	b.After(1900*time.Millisecond, func() {
-		b.Row(mt.Row{From: person, Reaction: mt.Reaction{To: before, Kind: "like", Removes: true}})
-		b.Must(b.UpdateRow(before, mt.Row{Text: "before", State: delivered}))
-		b.Row(mt.Row{Text: "in", From: other}, groupOf(b, group, other))
-	})
-	events := watch(b, b.Reader, reader.WatchOptions{}, time.Minute)
-	expectStory(t, events, "out@1s before+like@1s restored(old)@1s later@1s in@2s")
-	if e := events[1]; e.Reaction.Sender != person || len(e.Message.Reactions) != 1 || !e.Message.FromMe {
-		t.Errorf("the reaction is %#v", e.Event)
-	}
-	for i, e := range events {
-		rest := watch(b, b.Reader, reader.WatchOptions{After: e.Mark}, time.Second)
-		for j := range rest {
-			rest[j].after = events[i+1+j].after
+	testbed.EachRecentSchema(t, func(t *testing.T, b *testbed.Bed) {
+		chat := b.Direct(person)
+		before := b.Row(mt.Row{Text: "before"}, chat)
+		b.After(time.Second, func() {
+			b.Row(mt.Row{Text: "out"}, chat)
+			b.Row(mt.Row{Text: "renamed", Kind: mt.GroupEvent}, chat)
+			b.Row(mt.Row{From: person, Reaction: mt.Reaction{To: before, Kind: "like"}}, chat)
+			b.Trash(b.Row(mt.Row{Text: "deleted"}, chat))
+			b.Row(mt.Row{Text: "restored", Date: b.Now().Add(-1)}, chat)
+			b.Row(mt.Row{Text: "later", Kind: mt.Scheduled, Date: b.Now().Add(time.Hour)}, chat)
+		})
+		b.After(1900*time.Millisecond, func() {
+			b.Row(mt.Row{From: person, Reaction: mt.Reaction{To: before, Kind: "like", Removes: true}})
+			b.Must(b.UpdateRow(before, mt.Row{Text: "before", State: delivered}))
+			b.Row(mt.Row{Text: "in", From: other}, groupOf(b, group, other))
+		})
+		events := watch(b, b.Reader, reader.WatchOptions{}, time.Minute)
+		expectStory(t, events, "out@1s before+like@1s restored(old)@1s later@1s in@2s")
+		if e := events[1]; e.Reaction.Sender != person || len(e.Message.Reactions) != 1 || !e.Message.FromMe {
+			t.Errorf("the reaction is %#v", e.Event)
 		}
-		expectStory(t, rest, story(events[i+1:]))
-	}
+		for i, e := range events {
+			rest := watch(b, b.Reader, reader.WatchOptions{After: e.Mark}, time.Second)
+			for j := range rest {
+				rest[j].after = events[i+1+j].after
+			}
+			expectStory(t, rest, story(events[i+1:]))
+		}
+	})
 }
 
 func TestWatchBeginsAtTheCall(t *testing.T) {
-	b := testbed.New(t)
-	events := b.Reader.Watch(t.Context(), reader.WatchOptions{Clock: b})
-	b.Row(mt.Row{Text: "1"}, b.Direct(person))
-	b.Row(mt.Row{Text: "2"}, b.Direct(person))
-	for range 2 {
-		for e, err := range events {
-			if e.Message.Text != "1" || err != nil {
-				t.Errorf("got %q, %v", e.Message.Text, err)
+	testbed.EachRecentSchema(t, func(t *testing.T, b *testbed.Bed) {
+		events := b.Reader.Watch(t.Context(), reader.WatchOptions{Clock: b})
+		b.Row(mt.Row{Text: "1"}, b.Direct(person))
+		b.Row(mt.Row{Text: "2"}, b.Direct(person))
+		for range 2 {
+			for e, err := range events {
+				if e.Message.Text != "1" || err != nil {
+					t.Errorf("got %q, %v", e.Message.Text, err)
+				}
+				break
 			}
-			break
 		}
-	}
+	})
 }
 
 func TestWatchOfAPerson(t *testing.T) {
-	b := testbed.New(t)
-	o := markOf(b)
-	o.Target.To = hi.To
-	inGroup := b.Row(mt.Row{Text: "group", From: person}, groupOf(b, group, person, other))
-	b.Row(mt.Row{Text: "other", From: other}, b.Direct(other))
-	b.After(time.Second, func() {
-		first := b.Row(mt.Row{Text: "first"}, chatOn(b, "SMS", person))
-		b.Row(mt.Row{From: person, Reaction: mt.Reaction{To: inGroup}}, b.Direct(person))
-		b.Row(mt.Row{From: person, Reaction: mt.Reaction{To: first}})
+	testbed.EachRecentSchema(t, func(t *testing.T, b *testbed.Bed) {
+		o := markOf(b)
+		o.Target.To = hi.To
+		inGroup := b.Row(mt.Row{Text: "group", From: person}, groupOf(b, group, person, other))
+		b.Row(mt.Row{Text: "other", From: other}, b.Direct(other))
+		b.After(time.Second, func() {
+			first := b.Row(mt.Row{Text: "first"}, chatOn(b, "SMS", person))
+			b.Row(mt.Row{From: person, Reaction: mt.Reaction{To: inGroup}}, b.Direct(person))
+			b.Row(mt.Row{From: person, Reaction: mt.Reaction{To: first}})
+		})
+		expectStory(t, watch(b, b.Reader, o, time.Minute), "first@1s first+love@1s")
 	})
-	expectStory(t, watch(b, b.Reader, o, time.Minute), "first@1s first+love@1s")
 }
 
 func TestAReactionToAMessageThatHasGone(t *testing.T) {
-	b := testbed.New(t)
-	chat := b.Direct(person)
-	trashed, deleted := b.Row(mt.Row{Text: "secret"}, chat), b.Row(mt.Row{Text: "secret"}, chat)
-	guid, o := lastMessage(b).GUID, markOf(b)
-	b.Row(mt.Row{From: person, Reaction: mt.Reaction{To: trashed}}, chat)
-	b.Row(mt.Row{From: person, Reaction: mt.Reaction{To: deleted}}, chat)
-	b.Trash(trashed)
-	b.Must(b.DeleteRow(deleted))
-	events := watch(b, b.Reader, o, time.Second)
-	if expectStory(t, events, "+love +love"); events[1].Message.GUID != guid {
-		t.Errorf("it is on %q, want %q", events[1].Message.GUID, guid)
-	}
+	testbed.EachRecentSchema(t, func(t *testing.T, b *testbed.Bed) {
+		chat := b.Direct(person)
+		trashed, deleted := b.Row(mt.Row{Text: "secret"}, chat), b.Row(mt.Row{Text: "secret"}, chat)
+		guid, o := lastMessage(b).GUID, markOf(b)
+		b.Row(mt.Row{From: person, Reaction: mt.Reaction{To: trashed}}, chat)
+		b.Row(mt.Row{From: person, Reaction: mt.Reaction{To: deleted}}, chat)
+		b.Trash(trashed)
+		b.Must(b.DeleteRow(deleted))
+		events := watch(b, b.Reader, o, time.Second)
+		if expectStory(t, events, "+love +love"); events[1].Message.GUID != guid {
+			t.Errorf("it is on %q, want %q", events[1].Message.GUID, guid)
+		}
+	})
 }
 
 func TestWatchWaitsForAChat(t *testing.T) {
@@ -166,21 +170,22 @@ func TestWatchWaitsForAChat(t *testing.T) {
 		{"someone without a chat", reader.Target{To: other}, 0, ""},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			b := testbed.New(t)
-			direct, team := b.Direct(person), groupOf(b, group, person)
-			b.Direct(ann)
-			o := markOf(b)
-			late := b.Row(mt.Row{Text: "late", From: person})
-			b.Row(mt.Row{Text: "stays", From: person})
-			b.Row(mt.Row{Text: "ann", From: ann})
-			b.Row(mt.Row{Text: "joined", From: person}, direct)
-			b.After(3*time.Second, func() { b.Must(b.UpdateRow(late, mt.Row{Text: "late", From: person, Chats: []mt.ChatID{team}})) })
-			b.After(5*time.Second, func() {
-				b.SetCloudChat(b.Row(mt.Row{Text: "named", From: person}), "any;-;"+person)
-				b.Row(mt.Row{Text: "second", From: other})
+			testbed.EachRecentSchema(t, func(t *testing.T, b *testbed.Bed) {
+				direct, team := b.Direct(person), groupOf(b, group, person)
+				b.Direct(ann)
+				o := markOf(b)
+				late := b.Row(mt.Row{Text: "late", From: person})
+				b.Row(mt.Row{Text: "stays", From: person})
+				b.Row(mt.Row{Text: "ann", From: ann})
+				b.Row(mt.Row{Text: "joined", From: person}, direct)
+				b.After(3*time.Second, func() { b.Must(b.UpdateRow(late, mt.Row{Text: "late", From: person, Chats: []mt.ChatID{team}})) })
+				b.After(5*time.Second, func() {
+					b.SetCloudChat(b.Row(mt.Row{Text: "named", From: person}), "any;-;"+person)
+					b.Row(mt.Row{Text: "second", From: other})
+				})
+				o.Target, o.Interval = c.target, c.interval
+				expectStory(t, watch(b, b.Reader, o, time.Minute), c.want)
 			})
-			o.Target, o.Interval = c.target, c.interval
-			expectStory(t, watch(b, b.Reader, o, time.Minute), c.want)
 		})
 	}
 }
@@ -192,7 +197,7 @@ func TestWatchGetsThroughABacklog(t *testing.T) {
 	o := markOf(b)
 	b.Exec(`WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ?)
 		INSERT INTO message (guid, text, date) SELECT i, i, i FROM n;
-		INSERT INTO chat_message_join SELECT 1, ROWID, date FROM message WHERE ROWID % 400 != 0`, rows)
+		INSERT INTO chat_message_join (chat_id, message_id, message_date) SELECT 1, ROWID, date FROM message WHERE ROWID % 400 != 0`, rows)
 	start, seen := b.Now(), 0
 	o.Clock = b
 	for e, err := range b.Reader.Watch(t.Context(), o) {
@@ -217,7 +222,7 @@ func TestWatchGetsThroughABacklog(t *testing.T) {
 func TestWatchAfterAChangeOfIDs(t *testing.T) {
 	// Rows 1 to 4 are "a", "b", the scheduled "later" and "c". The mark is after them.
 	const (
-		joins   = `; DELETE FROM chat_message_join; INSERT INTO chat_message_join SELECT 1, ROWID, date FROM message`
+		joins   = `; DELETE FROM chat_message_join; INSERT INTO chat_message_join (chat_id, message_id, message_date) SELECT 1, ROWID, date FROM message`
 		reverse = `UPDATE message SET ROWID = -ROWID; UPDATE message SET ROWID = ROWID + `
 	)
 	for _, c := range []struct{ name, change, want string }{
@@ -233,42 +238,44 @@ func TestWatchAfterAChangeOfIDs(t *testing.T) {
 		{"a shorter history", `DELETE FROM message WHERE ROWID BETWEEN 2 AND 4 OR ROWID = 6; UPDATE message SET ROWID = ROWID / 2 WHERE ROWID > 1; UPDATE sqlite_sequence SET seq = 3`, "new1 new2"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			b := testbed.New(t)
-			chat := b.Direct(person)
-			say(b, mt.Row{Text: "a"}, chat)
-			say(b, mt.Row{Text: "b"}, chat)
-			say(b, mt.Row{Text: "later", Kind: mt.Scheduled, Date: b.Now().Add(time.Hour)}, chat)
-			say(b, mt.Row{Text: "c"}, chat)
-			o := markOf(b)
-			say(b, mt.Row{Text: "new1"}, chat)
-			say(b, mt.Row{Text: "restored", Date: b.Now().Add(-time.Hour)}, chat)
-			say(b, mt.Row{Text: "new2"}, chat)
-			b.Exec(c.change + joins)
+			testbed.EachRecentSchema(t, func(t *testing.T, b *testbed.Bed) {
+				chat := b.Direct(person)
+				say(b, mt.Row{Text: "a"}, chat)
+				say(b, mt.Row{Text: "b"}, chat)
+				say(b, mt.Row{Text: "later", Kind: mt.Scheduled, Date: b.Now().Add(time.Hour)}, chat)
+				say(b, mt.Row{Text: "c"}, chat)
+				o := markOf(b)
+				say(b, mt.Row{Text: "new1"}, chat)
+				say(b, mt.Row{Text: "restored", Date: b.Now().Add(-time.Hour)}, chat)
+				say(b, mt.Row{Text: "new2"}, chat)
+				b.Exec("DROP TRIGGER IF EXISTS after_delete_on_chat_message_join; " + c.change + joins)
 
-			events := watch(b, b.Reader, o, time.Second)
-			expectStory(t, events, c.want)
-			b.Row(mt.Row{Text: "next", Date: b.Now().Add(-time.Hour)}, chat)
-			for i, e := range events {
-				want := strings.TrimSpace(story(events[i+1:]) + " next(old)")
-				expectStory(t, watch(b, b.Reader, reader.WatchOptions{After: e.Mark}, time.Second), want)
-			}
+				events := watch(b, b.Reader, o, time.Second)
+				expectStory(t, events, c.want)
+				b.Row(mt.Row{Text: "next", Date: b.Now().Add(-time.Hour)}, chat)
+				for i, e := range events {
+					want := strings.TrimSpace(story(events[i+1:]) + " next(old)")
+					expectStory(t, watch(b, b.Reader, reader.WatchOptions{After: e.Mark}, time.Second), want)
+				}
+			})
 		})
 	}
 }
 
 func TestARestoreThatIsStillGoingOn(t *testing.T) {
-	b := testbed.New(t)
-	chat := b.Direct(person)
-	say(b, mt.Row{Text: "a"}, chat)
-	say(b, mt.Row{Text: "b"}, chat)
-	o, last := markOf(b), b.Now()
-	b.Exec("DELETE FROM message; DELETE FROM chat_message_join; DELETE FROM sqlite_sequence WHERE name = 'message'")
-	b.After(time.Second, func() {
-		b.Row(mt.Row{Text: "b", Date: last}, chat)
-		b.Row(mt.Row{Text: "a", Date: last.Add(-time.Second)}, chat)
-		b.Row(mt.Row{Text: "new"}, chat)
+	testbed.EachRecentSchema(t, func(t *testing.T, b *testbed.Bed) {
+		chat := b.Direct(person)
+		say(b, mt.Row{Text: "a"}, chat)
+		say(b, mt.Row{Text: "b"}, chat)
+		o, last := markOf(b), b.Now()
+		b.Exec("DELETE FROM message; DELETE FROM chat_message_join; DELETE FROM sqlite_sequence WHERE name = 'message'")
+		b.After(time.Second, func() {
+			b.Row(mt.Row{Text: "b", Date: last}, chat)
+			b.Row(mt.Row{Text: "a", Date: last.Add(-time.Second)}, chat)
+			b.Row(mt.Row{Text: "new"}, chat)
+		})
+		expectStory(t, watch(b, b.Reader, o, time.Minute), "b(old)@1s a(old)@1s new@1s")
 	})
-	expectStory(t, watch(b, b.Reader, o, time.Minute), "b(old)@1s a(old)@1s new@1s")
 }
 
 func TestWatchThroughARealRestore(t *testing.T) {
@@ -294,40 +301,42 @@ func TestWatchThroughARealRestore(t *testing.T) {
 }
 
 func TestWatchGoesOnAfterAnError(t *testing.T) {
-	b := testbed.New(t)
-	chat := b.Direct(person)
-	b.Row(mt.Row{Text: "before"}, chat)
-	path := b.Path() + ".copy"
-	replace := func() {
-		b.Exec("VACUUM INTO ?", path+".new")
-		b.Must(os.Rename(path+".new", path))
-	}
-	b.After(2*time.Second, replace)
-	b.After(3*time.Second, func() { b.Must(os.Remove(path)); b.Row(mt.Row{Text: "after"}, chat) })
-	b.After(4*time.Second, replace)
-	events := watch(b, open(t, path), reader.WatchOptions{Interval: time.Second}, time.Minute)
-	if expectStory(t, events, "error error@1s error@3s after@4s"); !errors.Is(events[0].err, reader.ErrNoStore) {
-		t.Errorf("got %v", events[0].err)
-	}
-	for _, err := range open(t, path+".none").Watch(t.Context(), reader.WatchOptions{Clock: b}) {
-		if !errors.Is(err, reader.ErrNoStore) {
-			t.Errorf("got %v", err)
+	testbed.EachRecentSchema(t, func(t *testing.T, b *testbed.Bed) {
+		chat := b.Direct(person)
+		b.Row(mt.Row{Text: "before"}, chat)
+		path := b.Path() + ".copy"
+		replace := func() {
+			b.Exec("VACUUM INTO ?", path+".new")
+			b.Must(os.Rename(path+".new", path))
 		}
-		break // and it must not go on
-	}
+		b.After(2*time.Second, replace)
+		b.After(3*time.Second, func() { b.Must(os.Remove(path)); b.Row(mt.Row{Text: "after"}, chat) })
+		b.After(4*time.Second, replace)
+		events := watch(b, open(t, path), reader.WatchOptions{Interval: time.Second}, time.Minute)
+		if expectStory(t, events, "error error@1s error@3s after@4s"); !errors.Is(events[0].err, reader.ErrNoStore) {
+			t.Errorf("got %v", events[0].err)
+		}
+		for _, err := range open(t, path+".none").Watch(t.Context(), reader.WatchOptions{Clock: b}) {
+			if !errors.Is(err, reader.ErrNoStore) {
+				t.Errorf("got %v", err)
+			}
+			break // and it must not go on
+		}
+	})
 }
 
 func TestWatchHoldsItsPlaceWhileTheTargetIsAmbiguous(t *testing.T) {
-	b := testbed.New(t)
-	o := markOf(b)
-	o.Target.To, o.Interval = hi.To, time.Second
-	b.Row(mt.Row{Text: "hi"}, b.Direct(person))
-	abroad := b.Direct("+912025550101")
-	b.After(time.Second, func() { b.Exec("DELETE FROM chat WHERE ROWID = ?", abroad) })
-	events := watch(b, b.Reader, o, time.Minute)
-	if expectStory(t, events, "error hi@1s"); !errors.Is(events[0].err, confirm.ErrAmbiguousRecipient) {
-		t.Errorf("got %v", events[0].err)
-	}
+	testbed.EachRecentSchema(t, func(t *testing.T, b *testbed.Bed) {
+		o := markOf(b)
+		o.Target.To, o.Interval = hi.To, time.Second
+		b.Row(mt.Row{Text: "hi"}, b.Direct(person))
+		abroad := b.Direct("+912025550101")
+		b.After(time.Second, func() { b.Exec("DELETE FROM chat WHERE ROWID = ?", abroad) })
+		events := watch(b, b.Reader, o, time.Minute)
+		if expectStory(t, events, "error hi@1s"); !errors.Is(events[0].err, confirm.ErrAmbiguousRecipient) {
+			t.Errorf("got %v", events[0].err)
+		}
+	})
 }
 
 func TestHowAWatchEnds(t *testing.T) {

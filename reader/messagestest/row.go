@@ -119,13 +119,13 @@ func (w *writer) fill(id RowID, r Row) {
 	w.exec("UPDATE message SET text = ?1, attributedBody = ?2, is_from_me = ?3, handle_id = iif(?3 AND is_from_me, handle_id, ?4) WHERE ROWID = ?5",
 		sql.NullString{String: body, Valid: w.legacy}, typedstream.Encode(body), r.From == "", sender, id)
 	w.setDetails(id, r)
+	w.setState(id, r.State) // before a join, for which Apple's trigger needs the service
 	for _, chat := range r.Chats {
 		w.join(id, chat)
 	}
 	if !r.Date.IsZero() {
 		w.setDate(id, r.Date)
 	}
-	w.setState(id, r.State)
 }
 
 // address gives an outgoing row of a direct chat the recipient's handle.

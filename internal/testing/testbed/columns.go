@@ -9,7 +9,7 @@ import (
 // SamePerson gives the stored handles with these addresses one person_centric_id.
 func (b *Bed) SamePerson(addresses ...string) {
 	b.T.Helper()
-	b.addColumn("handle", "person_centric_id")
+	b.AddColumn("handle", "person_centric_id")
 	for _, address := range addresses {
 		b.Exec("UPDATE handle SET person_centric_id = ? WHERE id = ?", "person of "+addresses[0], address)
 	}
@@ -32,14 +32,14 @@ func (b *Bed) SameGroup(chats ...messagestest.ChatID) string {
 // SetCloudChat sets a row's ck_chat_id, by which macOS 26 names its chat.
 func (b *Bed) SetCloudChat(row messagestest.RowID, id string) {
 	b.T.Helper()
-	b.addColumn("message", "ck_chat_id")
+	b.AddColumn("message", "ck_chat_id")
 	b.Exec("UPDATE message SET ck_chat_id = ? WHERE ROWID = ?", id, row)
 }
 
 // SetRoom sets a row's cache_roomnames, which names its group.
 func (b *Bed) SetRoom(row messagestest.RowID, room string) {
 	b.T.Helper()
-	b.addColumn("message", "cache_roomnames")
+	b.AddColumn("message", "cache_roomnames")
 	b.Exec("UPDATE message SET cache_roomnames = ? WHERE ROWID = ?", room, row)
 }
 
@@ -58,13 +58,14 @@ func (b *Bed) Trash(row messagestest.RowID) {
 		INSERT INTO chat_recoverable_message_join (chat_id, message_id, delete_date) VALUES (1, ?, 1)`, row)
 }
 
-func (b *Bed) addColumn(table, column string) {
+// AddColumn gives a table one of Apple's columns, unless it has that already.
+func (b *Bed) AddColumn(table, column string) {
 	b.T.Helper()
 	var exists bool
 	db := b.DB()
 	b.Must(db.QueryRow("SELECT count(*) FROM pragma_table_info(?) WHERE name = ?", table, column).Scan(&exists))
 	b.Must(db.Close())
 	if !exists {
-		b.Exec("ALTER TABLE " + table + " ADD " + column + " TEXT")
+		b.Exec("ALTER TABLE " + table + " ADD " + column)
 	}
 }

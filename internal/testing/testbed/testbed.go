@@ -4,12 +4,10 @@ package testbed
 
 import (
 	"database/sql"
-	"path/filepath"
 	"testing"
 
 	"github.com/sendproof/sendproof/confirm"
 	"github.com/sendproof/sendproof/internal/sqlite"
-	"github.com/sendproof/sendproof/internal/testing/samples"
 	"github.com/sendproof/sendproof/reader"
 	"github.com/sendproof/sendproof/reader/messagestest"
 )
@@ -38,30 +36,6 @@ func Legacy(t testing.TB) *Bed {
 	b := open(t, t.TempDir(), messagestest.NewLegacy)
 	b.Legacy = true
 	return b
-}
-
-// Apple returns a Bed on a history in Apple's own schema for macOS 15, with two
-// messages and no chats. It skips the test if the samples are absent.
-func Apple(t testing.TB) *Bed {
-	b := open(t, filepath.Dir(samples.History(t, "sequoia.db")), messagestest.New)
-	// These call functions that only Messages has.
-	b.Exec(`DROP TRIGGER after_delete_on_message_plugin;
-		DROP TRIGGER before_delete_on_attachment;
-		DROP TRIGGER after_delete_on_attachment`)
-	// Their handle is not in the file, so they would pass to the first one added.
-	b.Exec(`UPDATE message SET handle_id = 0`)
-	return b
-}
-
-// EachSchema runs f on a new Bed in each of the three schemas. A schema makes no
-// difference to a data race, so under the race detector one will do.
-func EachSchema(t *testing.T, f func(*testing.T, *Bed)) {
-	t.Run("current", func(t *testing.T) { f(t, New(t)) })
-	if RaceDetector {
-		return
-	}
-	t.Run("legacy", func(t *testing.T) { f(t, Legacy(t)) })
-	t.Run("apple", func(t *testing.T) { f(t, Apple(t)) })
 }
 
 func open(t testing.TB, dir string, create func(string) (*messagestest.Messages, error)) *Bed {

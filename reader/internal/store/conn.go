@@ -18,7 +18,8 @@ type conn struct {
 	pinned     *sql.Conn // because data_version is per connection
 	statements map[string]*sql.Stmt
 	schema     schema
-	memo       *memo // nil before the first snapshot
+	trashStamp sql.Null[string] // see [Tx.copyTrash]
+	memo       *memo            // nil before the first snapshot
 }
 
 // A memo holds what has been read from one version of the history. Any change
@@ -31,7 +32,7 @@ type memo struct {
 
 func connect(ctx context.Context, path string, file os.FileInfo) (*conn, error) {
 	// Not immutable=1, which would hide every row that is still in the WAL.
-	db, err := sqlDriver.Open(path, "mode=ro")
+	db, err := sqlDriver.Open(path, "mode=ro&_pragma=temp_store(memory)")
 	if err != nil {
 		return nil, err
 	}

@@ -78,11 +78,7 @@ func (l *leg) passByID() (found []Position, reached Position) {
 	reached = l.from
 	for last, more := Latest.ID, true; more; l.tx.Pause() {
 		var below int64
-		below, more = first(l.tx, itself[int64], `SELECT `+l.id+` FROM `+l.table+` WHERE `+l.where+` AND `+l.id+` <= ?2
-			ORDER BY `+l.id+` DESC LIMIT 1 OFFSET ?3`, l.key, last, maxStep)
-		if !more {
-			below = Earliest.ID
-		}
+		below, more = l.stepBelow(last)
 		found = append(found, l.find(`SELECT `+date+`, `+l.id+` FROM `+l.withMessage()+` WHERE `+l.where+` AND `+l.id+` > ?6 AND `+l.id+` <= ?7`,
 			condition+` AND `+isBetween(date, l.id), reached, below, last)...)
 		if slices.SortFunc(found, newestFirst); len(found) > maxStep {
@@ -91,6 +87,21 @@ func (l *leg) passByID() (found []Position, reached Position) {
 		last = below
 	}
 	return found, reached
+}
+
+// stepBelow returns the id just below a step of rows that ends at an id, and whether
+// the source has more rows from there down.
+func (l *leg) stepBelow(last int64) (below int64, more bool) {
+	less, offset := 0, maxStep
+	if l.table == `message` && l.where == `TRUE` { // to count its rows would be to read them twice
+		less, offset = maxStep, 0
+	}
+	id, more := first(l.tx, itself[int64], `SELECT `+l.id+` FROM `+l.table+` WHERE `+l.where+` AND `+l.id+` <= ?2
+		ORDER BY `+l.id+` DESC LIMIT 1 OFFSET ?3`, l.key, last, offset)
+	if !more {
+		return Earliest.ID, false
+	}
+	return id - int64(less), true
 }
 
 // find runs a query for the rows from a position up to l.before that meet a

@@ -92,9 +92,7 @@ func (ix *looseIndex) catchUp(tx *Tx) (done bool) {
 	for _, row := range ix.unsettled {
 		again = append(again, row.ID)
 	}
-	end, _ := first(tx, landmarkFields, `
-		SELECT ROWID, ifnull(guid, '') FROM message
-		WHERE ROWID <= ifnull((SELECT min(ROWID) FROM message WHERE ROWID > ?1), ?1) + ?2 ORDER BY ROWID DESC LIMIT 1`, ix.through(), looseStep)
+	end := tx.nextLandmark(ix.through())
 	rows := all(tx, func(r *looseRow) []any { return append([]any{&r.ID, &r.Date, &r.deleted}, clueFields(&r.Clues)...) }, `
 		SELECT message.ROWID, `+storedDate+` AS date, `+isDeleted+` AS deleted, `+clueColumns+`
 		WHERE message.ROWID IN (
@@ -108,6 +106,18 @@ func (ix *looseIndex) catchUp(tx *Tx) (done bool) {
 		ix.landmarks = append(ix.landmarks[max(0, len(ix.landmarks)+1-maxLandmarks):], end)
 	}
 	return ix.through() >= tx.LastRowID()
+}
+
+// nextLandmark returns where to end a look that begins after an id. It stops short
+// of the newest rows at first, so that an older landmark outlasts their deletion.
+func (tx *Tx) nextLandmark(after int64) Landmark {
+	end := tx.LastRowID()
+	if end-after > 2*unsettledRows {
+		next := value[int64](tx, `SELECT min(ROWID) FROM message WHERE ROWID > ?`, after)
+		end = next + max(0, min(looseStep, end-unsettledRows-next))
+	}
+	landmark, _ := first(tx, landmarkFields, `SELECT ROWID, ifnull(guid, '') FROM message WHERE ROWID <= ? ORDER BY ROWID DESC LIMIT 1`, end)
+	return landmark
 }
 
 // through returns the id of the last row that the index has looked at.

@@ -24,19 +24,20 @@ var attachmentColumns = []string{
 // optionalTables has the columns without which each of these tables counts as
 // missing.
 var optionalTables = map[string][]string{
-	"chat_lookup":                   {"identifier", "chat"},
-	"chat_recoverable_message_join": {"message_id"},
-	"message_attachment_join":       {"message_id", "attachment_id"},
-	"sqlite_sequence":               {"name", "seq"},
+	"chat_lookup":             {"identifier", "chat"},
+	trashTable:                {"message_id"},
+	"message_attachment_join": {"message_id", "attachment_id"},
+	"sqlite_sequence":         {"name", "seq"},
 }
 
 // A schema is what one history offers. Even two Macs on one release can differ
 // in their columns.
 type schema struct {
-	version    int64             // SQLite's schema_version
-	columns    map[string]bool   // "table.column", in lower case
-	handleRoot int64             // the first page of the handle table
-	fitted     map[string]string // the results of fit
+	version     int64             // SQLite's schema_version
+	columns     map[string]bool   // "table.column", in lower case
+	handleRoot  int64             // the first page of the handle table
+	copiesTrash bool              // see [Tx.copyTrash]
+	fitted      map[string]string // the results of fit
 }
 
 // generations names a column that each generation added, newest first.
@@ -84,6 +85,7 @@ func (tx *Tx) loadSchema() {
 	}
 	tx.require(required)
 	tx.schema.handleRoot = value[int64](tx, "SELECT rootpage FROM sqlite_schema WHERE name = 'handle'")
+	tx.schema.copiesTrash = tx.lacksTrashIndex()
 }
 
 // has reports whether the history has all these columns.
@@ -119,6 +121,9 @@ func (sc schema) fit(query string) string {
 }
 
 func (sc schema) orSubstitute(name string) string {
+	if name == trashTable && sc.copiesTrash {
+		return trashCopy
+	}
 	columns, isTable := optionalTables[name]
 	if !isTable && !sc.has(name) {
 		return "NULL"

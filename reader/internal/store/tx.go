@@ -104,6 +104,7 @@ func (tx *Tx) tryBegin() {
 		tx.memo = &memo{dataVersion: dataVersion}
 		l.version++
 		tx.loadSchema()
+		tx.copyTrash()
 	}
 }
 

@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/sendproof/sendproof/handle"
+	"github.com/sendproof/sendproof/internal/chatdb"
 	"github.com/sendproof/sendproof/internal/ticket"
 )
 
@@ -51,8 +53,19 @@ type Query struct {
 // the names of its attachments. A piece is the whole text, a [Half] of it, or a
 // file. The numbers mean something only to the check: put them in [Row.Pieces].
 // This way no text leaves the History.
+//
+// A text is sent as one bubble, so a row with several bubbles of text carries none.
+// In body, U+FFFC stands between two bubbles, as it does where a file parts them.
 func (q Query) Match(body string, files []string) []int {
-	digests := []ticket.Digest{ticket.TextDigest(normalize(body))}
+	var digests []ticket.Digest
+	for bubble := range strings.SplitSeq(body, chatdb.FilePlace) {
+		if text := normalize(bubble); text != "" {
+			digests = append(digests, ticket.TextDigest(text))
+		}
+	}
+	if len(digests) > 1 {
+		digests = nil
+	}
 	for _, name := range files {
 		digests = append(digests, ticket.FileDigest(fileName(name)))
 	}

@@ -49,9 +49,9 @@ func nextBatch(v find.View, c *who.Conversation, from progress, seen sightings, 
 
 // A news is what a wanted row has to tell, and where.
 type news struct {
-	message int64    // the row itself, or the one that it reacts to; 0 if that is missing
-	tapback *tapback // if the row is one
-	place   who.Place
+	message  int64        // the row itself, or the one that it reacts to; 0 if that is missing
+	reaction *reactionRow // if the row is one
+	place    who.Place
 }
 
 func newsOf(v find.View, row store.Arrival) news {
@@ -60,8 +60,8 @@ func newsOf(v find.View, row store.Arrival) news {
 		return n
 	}
 	if stored, ok := v.Reaction(row.ID); ok {
-		t := tapbackOf(stored)
-		n.message, n.tapback = v.RowID(t.target), &t
+		r := parseReaction(stored)
+		n.message, n.reaction = v.RowID(r.target), &r
 	}
 	// The event shows the message, so the message's chat decides who gets it.
 	if place := v.Place(n.message); len(place.Chats) > 0 {
@@ -76,13 +76,13 @@ func (n news) event(v find.View, c *who.Conversation) (e Event, ok bool) {
 	if !held || c != nil && chat.ID == 0 {
 		return e, false
 	}
-	if n.tapback != nil {
-		e.Message, e.Reaction = Message{GUID: n.tapback.target, Chat: chat.GUID}, &n.tapback.Reaction
+	if n.reaction != nil {
+		e.Message, e.Reaction = Message{GUID: n.reaction.target, Chat: chat.GUID}, &n.reaction.Reaction
 	}
 	row, found := v.FullRow(n.message)
 	if found = found && row.IsMessage; found {
 		e.Message = presentMessage(v, find.Row{FullRow: row, Chat: chat})
 	}
 	e.Message.Reactions = reactionsTo(v, e.Message.GUID)[e.Message.GUID]
-	return e, found || n.tapback != nil
+	return e, found || n.reaction != nil
 }

@@ -1,13 +1,13 @@
 package reader
 
 import (
-	"cmp"
 	"log/slog"
 	"strings"
 	"time"
 
 	"github.com/sendproof/sendproof/internal/chatdb"
 	"github.com/sendproof/sendproof/reader/internal/find"
+	"github.com/sendproof/sendproof/reader/internal/store"
 )
 
 // A Message is one message of a conversation. Reactions and group events do not
@@ -20,8 +20,9 @@ type Message struct {
 	Sender      string       `json:"sender,omitempty"` // of an incoming message
 	Service     string       `json:"service,omitempty"`
 	Subject     string       `json:"subject,omitempty"`
-	Text        string       `json:"text"`
-	Damaged     bool         `json:"damaged,omitempty"` // its text could not be decoded
+	Text        string       `json:"text"`                 // with a newline between two bubbles
+	Transcript  string       `json:"transcript,omitempty"` // of a voice message, if Messages made one
+	Damaged     bool         `json:"damaged,omitempty"`    // its text could not be decoded
 	Attachments []Attachment `json:"attachments,omitempty"`
 	ReplyTo     string       `json:"reply_to,omitempty"`  // the GUID of the message that began its thread
 	Reactions   []Reaction   `json:"reactions,omitempty"` // those that stand now, oldest first
@@ -32,7 +33,7 @@ type Message struct {
 
 	Unread bool `json:"unread,omitempty"` // incoming, and the owner has not seen it
 	Edited bool `json:"edited,omitempty"` // Text is its latest wording
-	Unsent bool `json:"unsent,omitempty"` // its sender took it back
+	Unsent bool `json:"unsent,omitempty"` // its sender took all of it back
 
 	// The state of an outgoing message.
 	Scheduled   bool      `json:"scheduled,omitempty"` // it waits in Send Later, until Date
@@ -51,30 +52,22 @@ func (m Message) LogValue() slog.Value {
 // unknown stands for an app or a sender that a row does not name.
 const unknown = "unknown"
 
-// These stand in a body where an attachment and an app's card go.
-const (
-	filePlace = "\uFFFC"
-	cardPlace = "\uFFFD"
-)
+// cardPlace stands in a body where an app's card goes.
+const cardPlace = "\uFFFD"
 
 // linkPreview shows a link. That is no card, since its text is the link.
 const linkPreview = "com.apple.messages.URLBalloonProvider"
 
 // presentMessage shows a row, without its reactions.
 func presentMessage(v find.View, row find.Row) Message {
+	body := row.Body()
 	m := Message{
 		GUID: row.GUID, Chat: row.Chat.GUID, Date: chatdb.Time(row.Date), FromMe: row.FromMe, Service: row.Service,
-		Subject: row.Subject, Attachments: presentAttachments(v.Attachments(row.Row)), ReplyTo: row.Thread, App: appOf(row),
+		Subject: row.Subject, Text: textOf(row, body), Transcript: body.Transcript, Damaged: body.Damaged,
+		Attachments: presentAttachments(v.Attachments(row.Row, body)), ReplyTo: row.Thread, App: appOf(row),
 		Unread: v.IsUnread(row), Scheduled: row.Scheduled,
 	}
-	text, damaged := row.Text()
-	if m.Text, m.Damaged = strings.ReplaceAll(text, filePlace, ""), damaged; m.App != "" {
-		m.Text = strings.ReplaceAll(m.Text, cardPlace, "")
-	}
-	// Current systems record an unsend as an edit that leaves no body.
-	m.Unsent = row.Retracted || row.Edited && cmp.Or(text, m.App) == "" && !damaged
-	m.Edited = row.Edited && !m.Unsent
-
+	m.Edited, m.Unsent = changesOf(row, body)
 	if !row.FromMe { // incoming rows are marked delivered too, and outgoing ones name the recipient
 		m.Sender = row.Address
 		return m
@@ -85,6 +78,29 @@ func presentMessage(v find.View, row find.Row) Message {
 		m.ReadAt = chatdb.ReceiptTime(row.DateRead)
 	}
 	return m
+}
+
+func textOf(row find.Row, body store.Body) string {
+	text := strings.Join(body.Texts, "\n")
+	switch withoutCard := strings.ReplaceAll(text, cardPlace, ""); {
+	case strings.TrimSpace(withoutCard) == "" && (row.Balloon != "" || row.IsCard):
+		return ""
+	case appOf(row) != "":
+		return withoutCard
+	}
+	return text
+}
+
+// changesOf tells an edit from an unsend. Current systems date both as an edit,
+// and an unsend takes its bubble out of the body.
+func changesOf(row find.Row, body store.Body) (edited, unsent bool) {
+	isEmpty := len(body.Texts) == 0 && !body.HasFile && !body.Damaged
+	if changes, ok := row.Changes(); ok {
+		unsent = changes.Unsent && isEmpty
+		return changes.Edited && !unsent, unsent
+	}
+	unsent = row.Retracted || row.Edited && isEmpty && appOf(row) == ""
+	return row.Edited && !unsent, unsent
 }
 
 func appOf(row find.Row) string {

@@ -82,16 +82,16 @@ func presentToCheck(v find.View, q confirm.Query, row store.Row) confirm.Row {
 	if q.Group == "" { // a group sends no read receipts
 		shown.ReadAt = chatdb.ReceiptTime(row.DateRead)
 	}
+	body := row.Body()
 	var names []string
-	for _, a := range v.Attachments(row) {
+	for _, a := range v.Attachments(row, body) {
 		names = append(names, a.Name)
 		if a.Failed { // no evidence of success, whatever its row says
 			shown.Sent, shown.Delivered = false, false
 		}
 	}
 	shown.NoReceipt = shown.Delivered && shown.DeliveredAt.IsZero() && v.KeepsReceipts()
-	text, _ := row.Text()
-	if shown.Pieces = q.Match(text, names); len(shown.Pieces) == 0 && strings.Contains(text, filePlace) {
+	if shown.Pieces = q.Match(strings.Join(body.Texts, chatdb.FilePlace), names); len(shown.Pieces) == 0 && body.HasFile {
 		v.RequireAttachments() // it may be one of the files
 	}
 	return shown

@@ -12,69 +12,77 @@ import (
 	"github.com/sendproof/sendproof/reader/internal/who"
 )
 
-// A Reaction is a tapback on a message.
+// A Reaction is a tapback or a sticker on a message, or a vote in a poll.
 type Reaction struct {
-	Kind   string `json:"kind"`             // love, like, dislike, laugh, emphasis, question, sticker, or the emoji
+	Kind   string `json:"kind"`             // love, like, dislike, laugh, emphasis, question, sticker, vote, or the emoji
 	Sender string `json:"sender,omitempty"` // empty for the owner
 }
 
 // LogValue keeps the sender and what they said out of slog.
 func (r Reaction) LogValue() slog.Value { return slog.GroupValue(slog.Bool("from_me", r.Sender == "")) }
 
-// A tapback is a row that adds a reaction, or removes one.
-type tapback struct {
+// A reactionRow adds a reaction, or removes one.
+type reactionRow struct {
 	Reaction
-	code    int // among chatdb.Tapbacks
+	typ     int // the associated_message_type that adds it
 	removes bool
 	target  string // the message's GUID
 	part    string // of a message with several, such as a text and a picture
 }
 
-func tapbackOf(row store.Reaction) (t tapback) {
-	if t.code = row.Type - chatdb.TapbackAdded; row.Type >= chatdb.TapbackRemoved {
-		t.code, t.removes = row.Type-chatdb.TapbackRemoved, true
-	}
-	if t.Kind = chatdb.Tapbacks[t.code]; t.code == chatdb.EmojiTapback {
-		t.Kind = cmp.Or(row.Emoji, t.Kind)
+func parseReaction(row store.Reaction) reactionRow {
+	r := reactionRow{typ: row.Type}
+	switch row.Type {
+	case chatdb.PlacedSticker:
+		r.Kind = "sticker"
+	case chatdb.Vote:
+		r.Kind = "vote"
+	default:
+		if r.removes = row.Type >= chatdb.TapbackRemoved; r.removes {
+			r.typ -= chatdb.TapbackRemoved - chatdb.TapbackAdded
+		}
+		if r.Kind = chatdb.Tapbacks[r.typ-chatdb.TapbackAdded]; r.typ == chatdb.TapbackAdded+chatdb.EmojiTapback {
+			r.Kind = cmp.Or(row.Emoji, r.Kind)
+		}
 	}
 	if !row.FromMe {
-		t.Sender = cmp.Or(row.Address, unknown)
+		r.Sender = cmp.Or(row.Address, unknown)
 	}
 	// A reference is "p:<part>/<guid>", "bp:<guid>" or the bare GUID.
-	t.part, t.target = "p:0", strings.TrimPrefix(row.Reference, "bp:")
+	r.part, r.target = "p:0", strings.TrimPrefix(row.Reference, "bp:")
 	if part, guid, ok := strings.Cut(row.Reference, "/"); ok && strings.HasPrefix(part, "p:") {
-		t.part, t.target = part, guid
+		r.part, r.target = part, guid
 	}
-	return t
+	return r
 }
 
-// applyTo returns the tapbacks that stand on a message after t. A sender has at
-// most one on each part.
-func (t tapback) applyTo(standing []tapback) []tapback {
-	from := who.Stored(t.Sender)
-	standing = slices.DeleteFunc(standing, func(old tapback) bool {
-		// The removal of an emoji need not say which.
-		sameKind := old.Kind == t.Kind || old.code == t.code && t.Kind == chatdb.Tapbacks[t.code]
-		sameSender := old.Sender == t.Sender || from.Matches(who.Stored(old.Sender), 0)
-		return old.part == t.part && sameSender && (sameKind || !t.removes)
-	})
-	if t.removes {
-		return standing
+func (r reactionRow) isTapback() bool { return r.typ != chatdb.PlacedSticker && r.typ != chatdb.Vote }
+
+// ends reports whether r takes an earlier reaction's place, or removes it. On each
+// part a sender has at most one tapback and one vote, and any number of stickers.
+func (r reactionRow) ends(old reactionRow) bool {
+	switch {
+	case old.part != r.part, old.Sender != r.Sender && !who.Stored(old.Sender).Matches(who.Stored(r.Sender), 0):
+		return false
+	case r.removes: // the removal of an emoji need not say which
+		return old.typ == r.typ && (old.Kind == r.Kind || r.Kind == chatdb.Tapbacks[chatdb.EmojiTapback])
 	}
-	return append(standing, t)
+	return old.isTapback() && r.isTapback() || old.typ == chatdb.Vote && r.typ == chatdb.Vote
 }
 
 // reactionsTo returns the reactions that stand on some messages, by GUID.
 func reactionsTo(v find.View, guids ...string) map[string][]Reaction {
-	standing := map[string][]tapback{}
+	standing := map[string][]reactionRow{}
 	for _, row := range v.ReactionsTo(guids) {
-		t := tapbackOf(row)
-		standing[t.target] = t.applyTo(standing[t.target])
+		r := parseReaction(row)
+		if standing[r.target] = slices.DeleteFunc(standing[r.target], r.ends); !r.removes {
+			standing[r.target] = append(standing[r.target], r)
+		}
 	}
 	reactions := map[string][]Reaction{}
-	for guid, tapbacks := range standing {
-		for _, t := range tapbacks {
-			reactions[guid] = append(reactions[guid], t.Reaction)
+	for guid, rows := range standing {
+		for _, r := range rows {
+			reactions[guid] = append(reactions[guid], r.Reaction)
 		}
 	}
 	return reactions

@@ -20,6 +20,9 @@ const (
 	TransferFailed   = 6
 )
 
+// FilePlace stands in a body where an attachment goes.
+const FilePlace = "\uFFFC"
+
 // SecondsBelow tells the two units of a stored date apart. As seconds it lies
 // beyond the year 5000, and as nanoseconds within two minutes of the epoch.
 const SecondsBelow = 100_000_000_000

@@ -12,3 +12,9 @@ var Tapbacks = [...]string{"love", "like", "dislike", "laugh", "emphasis", "ques
 
 // EmojiTapback is the kind whose emoji is in message.associated_message_emoji.
 const EmojiTapback = 6
+
+// The associated_message_type of the reactions that are no tapbacks.
+const (
+	PlacedSticker = 1000 // stuck on a message, which can have many
+	Vote          = 4000 // in a poll
+)

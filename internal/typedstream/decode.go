@@ -1,9 +1,9 @@
-// Package typedstream reads and writes the text of an archived
-// NSAttributedString, the form in which Messages stores a message's body.
+// Package typedstream reads and writes an archived NSAttributedString, the form
+// in which Messages stores a message's body.
 //
-// The text is the first value in the archive, so the decoder follows the
-// grammar that far and ignores the attribute runs behind it. It never searches
-// for a marker: any marker can also occur inside the text.
+// The text is the first value in the archive, so [Text] follows the grammar only
+// that far. It never searches for a marker: any marker can also occur inside the
+// text. [DecodeBody] goes on through the attributes behind it.
 package typedstream
 
 import (
@@ -28,6 +28,7 @@ const (
 	tagFirst = 0x80 // bytes from here to tagLast are never plain integers
 	tagInt16 = 0x81
 	tagInt32 = 0x82
+	tagFloat = 0x83
 	tagNew   = 0x84
 	tagNil   = 0x85
 	tagEnd   = 0x86

@@ -12,8 +12,8 @@ type Reaction struct {
 }
 
 const (
-	// addsReaction and isReaction follow chatdb.TapbackAdded and TapbackRemoved.
-	addsReaction = `(+{message.associated_message_type} BETWEEN 2000 AND 2007)`
+	// addsReaction and isReaction follow the types in package chatdb.
+	addsReaction = `(+{message.associated_message_type} BETWEEN 2000 AND 2007 OR +{message.associated_message_type} IN (1000, 4000))`
 	isReaction   = `(` + addsReaction + ` OR +{message.associated_message_type} BETWEEN 3000 AND 3007)`
 
 	selectReactions = `

@@ -1,10 +1,5 @@
 package store
 
-import (
-	"github.com/sendproof/sendproof/internal/chatdb"
-	"github.com/sendproof/sendproof/internal/typedstream"
-)
-
 // A Row is as much of a row of the message table as a check needs. Its dates are
 // as stored.
 type Row struct {
@@ -13,25 +8,21 @@ type Row struct {
 	DateDelivered, DateRead int64
 	ErrorCode               int
 
-	flags int64
-	body  []byte
+	flags         int64
+	text, archive []byte
 }
-
-// body is a row's text, or else its attributedBody.
-const body = `CASE WHEN message.text != '' THEN CAST(message.text AS TEXT) ELSE CAST(message.attributedBody AS BLOB) END`
 
 // Each column costs the driver about a microsecond, so the flags share one. The
 // driver also copies each column's name at every query, and without AS that is
 // the whole expression.
 const rowColumns = `message.ROWID, ` + storedDate + ` AS c1, ifnull(message.guid, '') AS c2, ifnull(message.service, '') AS c3,
 	CAST(ifnull({message.date_delivered}, 0) AS INTEGER) AS c4, CAST(ifnull({message.date_read}, 0) AS INTEGER) AS c5,
-	ifnull(message.error, 0) AS c6, ` + body + ` AS body,
+	ifnull(message.error, 0) AS c6, message.text, message.attributedBody,
 	(message.is_sent IS TRUE) * 1 +
 	(message.is_delivered IS TRUE) * 2 +
 	({message.was_downgraded} IS TRUE) * 4 +
 	` + isLoose + ` * 8 +
-	EXISTS (SELECT 1 FROM {message_attachment_join} a WHERE a.message_id = message.ROWID) * 16 +
-	(ifnull(message.text, '') = '') * 32 AS flags`
+	EXISTS (SELECT 1 FROM {message_attachment_join} a WHERE a.message_id = message.ROWID) * 16 AS flags`
 
 const (
 	flagSent = 1 << iota
@@ -39,11 +30,10 @@ const (
 	flagDowngraded
 	flagLoose
 	flagAttached
-	flagArchived // the body is attributedBody, not text
 )
 
 func rowFields(r *Row) []any {
-	return []any{&r.ID, &r.Date, &r.GUID, &r.Service, &r.DateDelivered, &r.DateRead, &r.ErrorCode, &r.body, &r.flags}
+	return []any{&r.ID, &r.Date, &r.GUID, &r.Service, &r.DateDelivered, &r.DateRead, &r.ErrorCode, &r.text, &r.archive, &r.flags}
 }
 
 // Sent reports whether the row is marked sent.
@@ -57,15 +47,6 @@ func (r Row) Downgraded() bool { return r.flags&flagDowngraded != 0 }
 
 // Loose reports whether the row is joined to no chat.
 func (r Row) Loose() bool { return r.flags&flagLoose != 0 }
-
-// Text decodes the row's body.
-func (r Row) Text() (_ string, damaged bool) {
-	if r.flags&flagArchived == 0 || len(r.body) == 0 {
-		return string(r.body), false
-	}
-	text, err := typedstream.Decode(r.body)
-	return text, err != nil
-}
 
 // KeepsReceipts reports whether the history records when a message was delivered.
 func (tx *Tx) KeepsReceipts() bool { return tx.has("message.date_delivered") }
@@ -97,6 +78,8 @@ type FullRow struct {
 	Thread  string // the GUID of the message that began its thread
 	Balloon string // the bundle id of the app that shows it
 	IsCard  bool   // it has the type of an app's card
+
+	summary []byte // see [FullRow.Changes]
 }
 
 // handleAddress is the stored address of a row's handle.
@@ -106,32 +89,12 @@ const handleAddress = `ifnull((SELECT id FROM handle WHERE handle.ROWID = {messa
 func (tx *Tx) FullRow(id int64) (_ FullRow, ok bool) {
 	return first(tx, func(r *FullRow) []any {
 		return append(rowFields(&r.Row), &r.IsMessage, &r.FromMe, &r.Scheduled, &r.MarkedUnread, &r.Edited, &r.Retracted,
-			&r.Address, &r.Subject, &r.Thread, &r.Balloon, &r.IsCard)
+			&r.Address, &r.Subject, &r.Thread, &r.Balloon, &r.IsCard, &r.summary)
 	}, `
 		SELECT `+rowColumns+`, `+isMessage+`, message.is_from_me IS TRUE, `+isScheduled+`, `+isMarkedUnread+` IS TRUE,
 			{message.date_edited} IS TRUE, {message.date_retracted} IS TRUE,
 			`+handleAddress+`, ifnull({message.subject}, ''), ifnull({message.thread_originator_guid}, ''),
-			ifnull({message.balloon_bundle_id}, ''), ({message.associated_message_type} IN (2, 3)) IS TRUE
+			ifnull({message.balloon_bundle_id}, ''), ({message.associated_message_type} IN (2, 3)) IS TRUE,
+			{message.message_summary_info}
 		FROM message WHERE message.ROWID = ? AND NOT `+isDeleted, id)
-}
-
-// An Attachment is a row of the attachment table.
-type Attachment struct {
-	Name, Type, Path string
-	Bytes            int64
-	Failed           bool
-}
-
-// Attachments returns a row's files. It leaves out the images of a link's
-// preview, which are stored as attachments too.
-func (tx *Tx) Attachments(r Row) []Attachment {
-	if r.flags&flagAttached == 0 || !tx.has(attachmentColumns...) {
-		return nil
-	}
-	return all(tx, func(a *Attachment) []any { return []any{&a.Name, &a.Type, &a.Path, &a.Bytes, &a.Failed} }, `
-		SELECT ifnull(attachment.transfer_name, '') AS name, ifnull({attachment.mime_type}, ''), ifnull({attachment.filename}, ''),
-			ifnull({attachment.total_bytes}, 0), {attachment.transfer_state} IS ?
-		FROM message_attachment_join j JOIN attachment ON attachment.ROWID = j.attachment_id
-		WHERE j.message_id = ? AND name NOT GLOB '*.pluginPayloadAttachment' ORDER BY j.attachment_id`,
-		chatdb.TransferFailed, r.ID)
 }

@@ -2,13 +2,11 @@ package store
 
 import (
 	"cmp"
-	"database/sql/driver"
 	"iter"
 	"math"
 	"slices"
 
 	"github.com/sendproof/sendproof/internal/chatdb"
-	"github.com/sendproof/sendproof/internal/typedstream"
 	"github.com/sendproof/sendproof/reader/internal/fold"
 )
 
@@ -43,26 +41,9 @@ type Filter struct {
 func (f Filter) condition() string {
 	condition := string(f.Kind) + ` AND NOT ` + isDeleted
 	if len(f.Words) > 0 { // first, since they rule out the most rows
-		condition = `has_words(?8, ` + body + `, CAST({message.subject} AS BLOB)) AND ` + condition
+		condition = `has_words(?8, message.text, message.attributedBody, {message.subject}) AND ` + condition
 	}
 	return condition
-}
-
-// hasWords is the SQL function has_words(words, body, subject). A damaged body has no words.
-func hasWords(args []driver.Value) int64 {
-	words, _ := args[0].([]byte)
-	subject, _ := args[2].([]byte)
-	var text []byte
-	switch body := args[1].(type) {
-	case string:
-		text = []byte(body)
-	case []byte:
-		text, _ = typedstream.Text(body)
-	}
-	if fold.Words(words).AreIn(text, subject) {
-		return 1
-	}
-	return 0
 }
 
 // Walk yields, newest first and once each, the rows of some sources that a filter

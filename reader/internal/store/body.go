@@ -1,0 +1,66 @@
+package store
+
+import (
+	"database/sql/driver"
+	"slices"
+	"strings"
+
+	"github.com/sendproof/sendproof/internal/chatdb"
+	"github.com/sendproof/sendproof/internal/typedstream"
+	"github.com/sendproof/sendproof/reader/internal/fold"
+)
+
+// A Body is what a row says. One row can be several bubbles, each a text or a file.
+type Body struct {
+	Texts      []string // of each bubble that has one
+	HasFile    bool     // it has the place of one
+	Transcript string
+	Damaged    bool // its text could not be decoded
+
+	files []string // the GUIDs of the attachments that it names
+}
+
+// Body decodes the row's body.
+func (r Row) Body() Body { return decodeBody(r.text, r.archive) }
+
+// decodeBody takes the words from text if the row has that, and all else from
+// its attributedBody.
+func decodeBody(text, archive []byte) Body {
+	archived, err := typedstream.DecodeBody(archive)
+	b := Body{Transcript: archived.Transcript, files: archived.Files, Damaged: err != nil && len(archive) > 0 && len(text) == 0}
+	parts := archived.Parts
+	if len(text) > 0 && string(text) != strings.Join(parts, "") {
+		parts = []string{string(text)}
+	}
+	for _, part := range parts {
+		b.HasFile = b.HasFile || strings.Contains(part, chatdb.FilePlace)
+		b.Texts = slices.AppendSeq(b.Texts, strings.SplitSeq(part, chatdb.FilePlace))
+	}
+	b.Texts = slices.DeleteFunc(b.Texts, func(text string) bool { return text == "" })
+	return b
+}
+
+// hasWords is the SQL function has_words(words, text, attributedBody, subject).
+func hasWords(args []driver.Value) int64 {
+	words, text, archive, subject := fold.Words(bytesOf(args[0])), bytesOf(args[1]), bytesOf(args[2]), bytesOf(args[3])
+	// Most rows are ruled out without their attributes.
+	glued := text
+	if len(text) == 0 {
+		glued, _ = typedstream.Text(archive)
+	}
+	if !words.AreIn(glued, subject) && !typedstream.MayHaveTranscript(archive) {
+		return 0
+	}
+	if b := decodeBody(text, archive); words.AreIn([]byte(strings.Join(b.Texts, "\n")), []byte(b.Transcript), subject) {
+		return 1
+	}
+	return 0
+}
+
+func bytesOf(v driver.Value) []byte {
+	if s, ok := v.(string); ok {
+		return []byte(s)
+	}
+	b, _ := v.([]byte)
+	return b
+}

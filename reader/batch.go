@@ -16,7 +16,7 @@ type batch struct {
 	events    []Event
 	reached   progress
 	more      bool      // further rows may be ready at once
-	heldUntil time.Time // if not zero, the next row has no chat yet, and may wait until then
+	heldUntil time.Time // if not zero, the next row is not complete yet, and may wait until then
 }
 
 // nextBatch returns the next events of a conversation, or for nil of all.
@@ -32,14 +32,15 @@ func nextBatch(v find.View, c *who.Conversation, from progress, seen sightings, 
 			b.reached = b.reached.pass(row)
 			continue
 		}
-		n := newsOf(v, row)
-		if ends := seen.waitEnds(row.ID); len(n.place.Chats) == 0 && now.Before(ends) {
+		n := newsOf(v, c, row)
+		if ends := seen.of(row.ID).Add(n.wait); n.wait > 0 && now.Before(ends) {
 			b.more, b.heldUntil = false, ends
 			break
 		}
 		old := b.reached.isOld(row)
 		b.reached = b.reached.pass(row)
-		if e, ok := n.event(v, c); ok {
+		if n.isEvent {
+			e := n.event(v)
 			e.Old, e.Mark = old, b.reached.mark()
 			b.events = append(b.events, e)
 		}
@@ -47,42 +48,49 @@ func nextBatch(v find.View, c *who.Conversation, from progress, seen sightings, 
 	return b
 }
 
-// A news is what a wanted row has to tell, and where.
+// A news is what a wanted row has to tell a watch.
 type news struct {
-	message  int64        // the row itself, or the one that it reacts to; 0 if that is missing
+	isEvent bool
+	wait    time.Duration // for how long from its sighting the row may yet tell more
+
+	message  find.Row     // the row itself, or the one that it reacts to
 	reaction *reactionRow // if the row is one
-	place    who.Place
 }
 
-func newsOf(v find.View, row store.Arrival) news {
-	n := news{message: row.ID, place: v.Place(row.ID)}
-	if !row.Reacts {
+func newsOf(v find.View, c *who.Conversation, row store.Arrival) (n news) {
+	id, place := row.ID, v.Place(row.ID)
+	if row.Reacts {
+		if stored, ok := v.Reaction(row.ID); ok {
+			n.reaction = new(parseReaction(stored))
+			id = v.RowID(n.reaction.target)
+		}
+		// The event shows the message, so the message's chat decides who gets it.
+		if ofMessage := v.Place(id); len(ofMessage.Chats) > 0 {
+			place = ofMessage
+		}
+	}
+	if len(place.Chats) == 0 {
+		n.wait = joinWait
+	}
+	var held bool
+	if n.message.Chat, held = place.ChatIn(c); !held || c != nil && n.message.Chat.ID == 0 {
 		return n
 	}
-	if stored, ok := v.Reaction(row.ID); ok {
-		r := parseReaction(stored)
-		n.message, n.reaction = v.RowID(r.target), &r
-	}
-	// The event shows the message, so the message's chat decides who gets it.
-	if place := v.Place(n.message); len(place.Chats) > 0 {
-		n.place = place
+	n.message.FullRow, _ = v.FullRow(id)
+	n.isEvent = n.reaction != nil || n.message.IsMessage && !v.IsEcho(n.message)
+	if n.isEvent && n.reaction == nil && v.IsFromSelf(n.message) {
+		n.wait = max(n.wait, echoWait)
 	}
 	return n
 }
 
-// event shows the news, if it is for a conversation.
-func (n news) event(v find.View, c *who.Conversation) (e Event, ok bool) {
-	chat, held := n.place.ChatIn(c)
-	if !held || c != nil && chat.ID == 0 {
-		return e, false
-	}
+func (n news) event(v find.View) (e Event) {
 	if n.reaction != nil {
-		e.Message, e.Reaction = Message{GUID: n.reaction.target, Chat: chat.GUID}, &n.reaction.Reaction
+		e.Message, e.Reaction = Message{GUID: n.reaction.target, Chat: n.message.Chat.GUID}, &n.reaction.Reaction
 	}
-	row, found := v.FullRow(n.message)
-	if found = found && row.IsMessage; found {
-		e.Message = presentMessage(v, find.Row{FullRow: row, Chat: chat})
+	if n.message.IsMessage { // it is not if it has been deleted
+		e.Message = presentMessage(v, n.message)
 	}
 	e.Message.Reactions = reactionsTo(v, e.Message.GUID)[e.Message.GUID]
-	return e, found || n.reaction != nil
+	return e
 }

@@ -114,6 +114,12 @@ func TestWhatDatesAChat(t *testing.T) {
 		{"a loose row", func(b *testbed.Bed, _ mt.ChatID) { say(b, mt.Row{From: person}) }, first},
 		{"a loose row in an empty chat", func(b *testbed.Bed, _ mt.ChatID) { chatOn(b, "SMS", "55501"); say(b, mt.Row{From: "55501"}) }, third},
 		{"a scheduled message", func(b *testbed.Bed, chat mt.ChatID) { say(b, mt.Row{Kind: mt.Scheduled}, chat) }, second},
+		{"one that Apple holds", func(b *testbed.Bed, chat mt.ChatID) {
+			b.Exec("UPDATE message SET schedule_state = 2 WHERE ROWID = ?", say(b, mt.Row{Kind: mt.Scheduled}, chat))
+		}, second},
+		{"one that has gone out", func(b *testbed.Bed, chat mt.ChatID) {
+			b.Exec("UPDATE message SET schedule_state = 3 WHERE ROWID = ?", say(b, mt.Row{Kind: mt.Scheduled}, chat))
+		}, first},
 		{"a deleted message", func(b *testbed.Bed, chat mt.ChatID) { b.Trash(say(b, mt.Row{}, chat)) }, second},
 	} {
 		t.Run(c.name, func(t *testing.T) {

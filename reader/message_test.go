@@ -40,7 +40,8 @@ func TestWhatAMessageIs(t *testing.T) {
 		{"unsent on an older system", mt.Row{}, "date_retracted = 7", reader.Message{Unsent: true}},
 		{"merely empty", mt.Row{}, "", reader.Message{}},
 		{"scheduled", mt.Row{Kind: mt.Scheduled}, "", reader.Message{Scheduled: true}},
-		{"scheduled, and gone out", mt.Row{Kind: mt.Scheduled}, "schedule_state = 2", reader.Message{}},
+		{"scheduled, and with Apple", mt.Row{Kind: mt.Scheduled}, "schedule_state = 2", reader.Message{Scheduled: true}},
+		{"scheduled, and gone out", mt.Row{Kind: mt.Scheduled}, "schedule_state = 3", reader.Message{}},
 		{"a card", mt.Row{App: wallet}, "", reader.Message{App: wallet}},
 		{"a card by its type", mt.Row{Text: "\uFFFD"}, "associated_message_type = 3", reader.Message{App: "unknown"}},
 		{"a link", mt.Row{Text: "https://example.com/\uFFFD", App: "com.apple.messages.URLBalloonProvider"}, "", reader.Message{Text: "https://example.com/\uFFFD"}},
@@ -197,6 +198,26 @@ func TestUnread(t *testing.T) {
 		}
 		if diff := cmp.Diff(map[string]int{"iMessage;-;" + person: 3, "SMS;-;" + person: 1, "iMessage;-;" + other: 1}, counts); diff != "" {
 			t.Errorf("each chat alone (-want +got):\n%s", diff)
+		}
+	})
+}
+
+func TestMarkAsUnread(t *testing.T) {
+	testbed.EachRecentSchema(t, func(t *testing.T, b *testbed.Bed) {
+		chat := b.Direct(person)
+		say(b, mt.Row{Text: "stale", From: person}, chat)
+		marked := say(b, mt.Row{Text: "marked", From: person}, chat)
+		say(b, mt.Row{Text: "mine"}, chat)
+		say(b, mt.Row{From: person, Reaction: mt.Reaction{To: marked}}, chat)
+		b.AddColumn("chat", "last_read_message_timestamp")
+		b.Exec("UPDATE chat SET last_read_message_timestamp = (SELECT max(date) FROM message)")
+		for _, want := range []string{"marked", ""} {
+			page := must(b.Reader.Search(t.Context(), reader.Filter{Target: reader.Target{To: person}, Unread: true}))
+			all, chats := must(b.Reader.Search(t.Context(), reader.Filter{Unread: true})), must(b.Reader.Chats(t.Context(), 0))
+			if n := len(page.Messages); texts(page.Messages) != want || texts(all.Messages) != want || page.Chat.Unread != n || chats[0].Unread != n {
+				t.Errorf("got %q and %q, counted as %d and %d, want %q", texts(page.Messages), texts(all.Messages), page.Chat.Unread, chats[0].Unread, want)
+			}
+			b.Exec("UPDATE message SET is_read = 1 WHERE ROWID = ?", marked)
 		}
 	})
 }

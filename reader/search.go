@@ -20,9 +20,10 @@ import (
 type Filter struct {
 	Target Target
 
-	// Words must all occur in a message's text or subject, in any order, also as
-	// parts of longer words. Case, accents and the curl of quotes do not matter,
-	// and no character has a special meaning. It has at most 4,096 bytes.
+	// Words must all occur in a message's text, subject or transcript, in any order, also
+	// as parts of longer words. Case, accents, the curl of quotes, ligatures and forms
+	// such as "…" do not matter, and no character has a special meaning. It has at
+	// most 4,096 bytes.
 	Words string
 
 	Since, Until time.Time // dated Since or later, and before Until

@@ -5,10 +5,16 @@ import (
 	"time"
 )
 
-// joinWait is how long a watch gives Messages to join a new row to its chat.
-const joinWait = 10 * time.Second
+const (
+	// joinWait is how long a watch gives Messages to join a new row to its chat.
+	joinWait = 10 * time.Second
 
-// A sighting is when a watch first saw the rows up to an id. The wait for a join
+	// echoWait is how long it gives Messages to store the outgoing row of a message
+	// to oneself, if the incoming one came first.
+	echoWait = 2 * time.Second
+)
+
+// A sighting is when a watch first saw the rows up to an id. A wait
 // counts from there, so rows that were seen together wait together.
 type sighting struct {
 	through int64
@@ -31,7 +37,7 @@ func (all sightings) plus(through int64, now time.Time) sightings {
 	return append(all, sighting{through, now})
 }
 
-// waitEnds returns when a row that has been seen has waited long enough.
-func (all sightings) waitEnds(id int64) time.Time {
-	return all[slices.IndexFunc(all, func(s sighting) bool { return s.through >= id })].at.Add(joinWait)
+// of returns when a row was first seen.
+func (all sightings) of(id int64) time.Time {
+	return all[slices.IndexFunc(all, func(s sighting) bool { return s.through >= id })].at
 }

@@ -54,7 +54,8 @@ func (e Event) LogValue() slog.Value {
 // Messages stores a row before it says which chat the row is in, so Watch waits
 // up to 10 seconds for that. A message that still belongs nowhere has an empty
 // Chat, and comes only without a Target. A Target need not have a chat yet.
-// Watching a person does not include their groups.
+// Watching a person does not include their groups. A message to oneself comes once,
+// as the owner's.
 //
 // Watch holds no lock while the caller works. When the history cannot be read it
 // yields the error, and tries again after the interval. It ends without an error

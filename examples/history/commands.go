@@ -23,14 +23,10 @@ func chats(flags *flag.FlagSet) func(context.Context, *reader.Reader) (output, e
 		return notBlank(address)
 	})
 	flags.BoolVar(&f.Junk, "junk", false, "with -name or -with, find junk too")
-	flags.IntVar(&f.Limit, "limit", 50, "show this many chats, at most 1000")
-	return func(ctx context.Context, history *reader.Reader) (_ output, err error) {
-		var chats []reader.Chat
-		if f.Name == "" && f.With == nil {
-			chats, err = history.Chats(ctx, f.Limit)
-		} else {
-			chats, err = history.FindChats(ctx, f)
-		}
+	flags.IntVar(&f.Limit, "limit", 50, "show this many conversations, at most 1000")
+	return func(ctx context.Context, history *reader.Reader) (output, error) {
+		f.Junk = f.Junk || f.Name == "" && f.With == nil
+		chats, err := history.FindChats(ctx, f)
 		if err != nil {
 			return output{}, explain(err)
 		}

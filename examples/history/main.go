@@ -20,7 +20,7 @@ import (
 const usage = `usage: history [-db FILE] [-json] COMMAND [FLAGS]
 
 commands:
-  chats   list the chats, most recent first, or find one by name or member
+  chats   list the conversations, most recent first, or find one by name or member
   read    show the latest messages of one conversation
   search  find messages by their words or dates, or those that are unread
   watch   show new messages and reactions as they come, until Ctrl-C

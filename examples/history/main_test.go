@@ -44,7 +44,7 @@ func standIn(t *testing.T) string {
 func TestOutput(t *testing.T) {
 	db := standIn(t)
 	for line, want := range map[string]string{
-		"chats -limit 2": `
+		"chats": `
 LAST ACTIVE           GUID                     WITH
 2026-01-15T09:01:00Z  any;+;chat1              Climbing (+12025550101, ann@example.com) [1 unread]
 2026-01-15T09:00:00Z  iMessage;-;+12025550101  +12025550101

@@ -2,14 +2,15 @@ package chatdb
 
 // A Chat is a row of the chat table. The zero Chat stands for none.
 type Chat struct {
-	ID         int64
-	GUID       string
-	Identifier string // of a direct chat, the other person's address
-	Name       string
-	Login      string // the owner's account in this chat
-	LastRead   int64  // the stored date up to which the owner has read it, or 0
-	Direct     bool
-	Junk       bool
+	ID            int64
+	GUID          string
+	Identifier    string // of a direct chat, the other person's address
+	Name          string
+	Login         string // the owner's account in this chat
+	LastRead      int64  // the stored date up to which the owner has read it, or 0
+	LastAddressed string // last_addressed_handle
+	Direct        bool
+	Junk          bool
 }
 
 // A Membership is a stored address in a chat.

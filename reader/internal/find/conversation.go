@@ -41,26 +41,31 @@ func (v View) conversationAround(guid string) *who.Conversation {
 }
 
 // An addressIndex finds the handles and direct chats that might match an address,
-// which SQL cannot do. It holds only row ids, so that all else is read fresh.
+// which SQL cannot do. It gives only row ids, so that all else is read fresh.
 type addressIndex struct {
 	stamp          store.Stamp
 	handles, chats map[string][]int64 // by [who.Address.Key]
+	owner          who.Owner          // by the chats' logins
+}
+
+// addresses returns the index, which it builds again if the history calls for that.
+func (v View) addresses() addressIndex {
+	if !v.Failed() && !v.memo().addressesFresh && !v.Holds(v.lane.addresses.stamp) {
+		handles, chats, stamp := v.Addresses()
+		if ix := (addressIndex{stamp, byKey(handles), byKey(chats), who.Owner{}.With(v.Logins()...)}); !v.Failed() {
+			v.lane.addresses = ix
+		}
+	}
+	if v.Failed() {
+		return addressIndex{}
+	}
+	v.memo().addressesFresh = true
+	return v.lane.addresses
 }
 
 // memberships returns those of the stored addresses that might match one.
 func (v View) memberships(to who.Address) []chatdb.Membership {
-	if v.Failed() {
-		return nil
-	}
-	ix := &v.lane.addresses
-	if !v.memo().addressesFresh && !v.Holds(ix.stamp) {
-		handles, chats, stamp := v.Addresses()
-		if v.Failed() {
-			return nil
-		}
-		*ix = addressIndex{stamp, byKey(handles), byKey(chats)}
-	}
-	v.memo().addressesFresh = true
+	ix := v.addresses()
 	return v.Memberships(ix.handles[to.Key()], ix.chats[to.Key()])
 }
 

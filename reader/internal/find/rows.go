@@ -40,22 +40,24 @@ func (s Scope) Only(chat who.Chat) Scope { return Scope{s.Conversation, []who.Ch
 // Rows yields the rows of a scope that a filter selects, newest first. Pages,
 // searches, lists and routes all find their rows this way.
 func (v View) Rows(s Scope, f store.Filter) iter.Seq[Row] {
-	if s.Conversation == nil {
-		return v.rowsFrom(store.Everything(), nil, f)
-	}
-	sources := store.Listed(v.looseRows(s.Conversation)[0])
-	for _, chat := range s.Chats {
-		sources = slices.Concat(sources, store.Listed(v.looseRows(s.Conversation)[chat.ID]), v.Joined(chat.ID))
-	}
-	return v.rowsFrom(sources, s.Conversation, f)
+	return where(v.rowsFrom(v.sources(s), s.Conversation, f), func(row Row) bool { return !v.IsEcho(row) })
 }
 
-// Newest returns the newest row of a kind in a scope.
-func (v View) Newest(s Scope, kind store.Kind) (_ Row, ok bool) {
-	for row := range v.Rows(s, store.Filter{Kind: kind}) {
-		return row, true
+// Newest returns the newest row of a kind in a scope, or in some spans of it.
+func (v View) Newest(s Scope, kind store.Kind, spans ...chatdb.Span) (_ Row, ok bool) {
+	return firstOf(v.Rows(s, store.Filter{Kind: kind, Spans: spans}))
+}
+
+func (v View) sources(s Scope) []store.Source {
+	if s.Conversation == nil {
+		return store.Everything()
 	}
-	return Row{}, false
+	loose := v.looseRows(s.Conversation)
+	sources := store.Listed(loose[0])
+	for _, chat := range s.Chats {
+		sources = slices.Concat(sources, store.Listed(loose[chat.ID]), v.Joined(chat.ID))
+	}
+	return sources
 }
 
 // rowsFrom loads each row of a walk. That may have found it in an earlier
@@ -70,4 +72,21 @@ func (v View) rowsFrom(sources []store.Source, c *who.Conversation, f store.Filt
 			}
 		}
 	}
+}
+
+func where(rows iter.Seq[Row], keep func(Row) bool) iter.Seq[Row] {
+	return func(yield func(Row) bool) {
+		for row := range rows {
+			if keep(row) && !yield(row) {
+				return
+			}
+		}
+	}
+}
+
+func firstOf(rows iter.Seq[Row]) (_ Row, ok bool) {
+	for row := range rows {
+		return row, true
+	}
+	return Row{}, false
 }

@@ -4,14 +4,34 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/sendproof/sendproof/internal/chatdb"
 	"github.com/sendproof/sendproof/reader/internal/store"
+	"github.com/sendproof/sendproof/reader/internal/who"
 )
 
-// IsUnread reports whether a row is marked unread, and is newer than the last that
-// the owner read in its chat. The mark alone can stay on a row for years. A row
-// that belongs to no chat is never unread.
+// IsUnread reports whether a row is marked unread, and is either newer than the
+// last that the owner read in its chat, or is the chat's newest incoming message,
+// as after Mark as Unread. The mark alone can stay on a row for years. A row that
+// belongs to no chat is never unread.
 func (v View) IsUnread(row Row) bool {
-	return row.MarkedUnread && row.Chat.ID != 0 && (row.Chat.LastRead == 0 || row.Date > row.Chat.LastRead)
+	switch {
+	case !row.MarkedUnread || row.Chat.ID == 0 || v.IsEcho(row):
+		return false
+	case row.Chat.LastRead == 0 || row.Date > row.Chat.LastRead:
+		return true
+	}
+	return v.newestIncoming(row.Chat).ID == row.ID
+}
+
+// newestIncoming returns the zero Row if a chat has no incoming message.
+func (v View) newestIncoming(chat chatdb.Chat) Row {
+	row, known := v.memo().newestIncoming[chat.ID]
+	if !known {
+		s := Whole(v.Conversation(who.Target{Chat: chat.GUID})).Only(who.Chat{Chat: chat})
+		row, _ = firstOf(v.rowsFrom(v.sources(s), s.Conversation, store.Filter{Kind: store.Incoming}))
+		v.memo().newestIncoming[chat.ID] = row
+	}
+	return row
 }
 
 // UnreadRows is like [View.Rows] for the unread messages only.
@@ -21,24 +41,23 @@ func (v View) UnreadRows(s Scope, f store.Filter) iter.Seq[Row] {
 		sources = store.Listed(v.Unread(s))
 	}
 	f.Kind = store.MarkedUnread
-	return func(yield func(Row) bool) {
-		for row := range v.rowsFrom(sources, s.Conversation, f) {
-			if v.IsUnread(row) && !yield(row) {
-				return
-			}
-		}
-	}
+	return where(v.rowsFrom(sources, s.Conversation, f), v.IsUnread)
 }
 
 // Unread returns the ids of the unread messages in the chats of a scope.
 func (v View) Unread(s Scope) (ids []int64) {
-	c := s.Conversation
 	for _, chat := range s.Chats {
-		ids = append(ids, v.MarkedUnread(chat.Chat)...)
-		for row := range v.rowsFrom(store.Listed(v.looseRows(c)[chat.ID]), c, store.Filter{Kind: store.MarkedUnread}) {
-			if v.IsUnread(row) {
-				ids = append(ids, row.ID)
+		// SQL can judge most rows. Those that it cannot are loaded and judged here.
+		sure, unsure := v.MarkedUnread(chat.Chat), slices.Clone(v.looseRows(s.Conversation)[chat.ID])
+		if chat.LastRead != 0 || len(sure) > 0 {
+			newest := v.newestIncoming(chat.Chat)
+			if unsure = append(unsure, newest.ID); v.IsFromSelf(newest) {
+				sure, unsure = nil, append(unsure, sure...)
 			}
+		}
+		ids = append(ids, sure...)
+		for row := range where(v.rowsFrom(store.Listed(unsure), s.Conversation, store.Filter{Kind: store.MarkedUnread}), v.IsUnread) {
+			ids = append(ids, row.ID)
 		}
 		v.Pause()
 	}

@@ -37,10 +37,11 @@ type memo struct {
 	addressesFresh bool
 	conversations  map[who.Target]*who.Conversation
 	loose          map[*who.Conversation]map[int64][]int64 // see [View.looseRows]
+	newestIncoming map[int64]Row                           // by chat
 }
 
-// maxRemembered bounds the conversations kept while the history does not change.
-const maxRemembered = 10_000
+// maxRemembered bounds the conversations and rows that are kept while the history does not change.
+const maxRemembered = 2000
 
 // memo returns the memo of the present snapshot, which a pause may end.
 func (v View) memo() *memo {
@@ -48,11 +49,12 @@ func (v View) memo() *memo {
 	if v.Failed() { // it may not have the turn
 		m = &memo{version: -1}
 	}
-	if m.version != v.Version() || len(m.conversations) > maxRemembered {
+	if m.version != v.Version() || len(m.conversations)+len(m.newestIncoming) > maxRemembered {
 		*m = memo{
-			version:       v.Version(),
-			conversations: map[who.Target]*who.Conversation{},
-			loose:         map[*who.Conversation]map[int64][]int64{},
+			version:        v.Version(),
+			conversations:  map[who.Target]*who.Conversation{},
+			loose:          map[*who.Conversation]map[int64][]int64{},
+			newestIncoming: map[int64]Row{},
 		}
 	}
 	return m

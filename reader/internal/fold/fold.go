@@ -1,4 +1,5 @@
-// Package fold finds words in a text whatever their case, accents and quotes.
+// Package fold finds words in a text whatever their case, accents, quotes and
+// compatibility forms.
 package fold
 
 import (
@@ -33,7 +34,8 @@ func (w Words) AreIn(texts ...[]byte) bool {
 }
 
 // appendFolded appends text without its case, its accents and the curl of its
-// quotes. Most text is ASCII, which needs no tables.
+// quotes, and with ligatures and forms such as "…" spelled out. Most text is ASCII,
+// which needs no tables.
 func appendFolded(dst, text []byte) []byte {
 	start := len(dst)
 	dst = append(dst, text...)
@@ -51,7 +53,7 @@ func appendFolded(dst, text []byte) []byte {
 }
 
 func appendFoldedRunes(dst []byte, text string) []byte {
-	text = norm.NFC.String(text)
+	text = norm.NFKC.String(text)
 	for i, r := range text {
 		if r >= utf8.RuneSelf {
 			if isAccent(r) || isUnseen(r) {
@@ -96,6 +98,14 @@ func plainForm(r rune) string {
 		return `"`
 	case 'ß':
 		return "ss"
+	case 'œ':
+		return "oe"
+	case 'æ':
+		return "ae"
+	case '⁄': // as in ½
+		return "/"
+	case '‐': // a hyphen, also one that does not break
+		return "-"
 	case 'ø':
 		return "o"
 	case 'ł':

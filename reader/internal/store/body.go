@@ -20,6 +20,11 @@ type Body struct {
 	files []string // the GUIDs of the attachments that it names
 }
 
+// SaysTheSame reports whether two bodies have the same texts, and both or neither a file.
+func (b Body) SaysTheSame(other Body) bool {
+	return slices.Equal(b.Texts, other.Texts) && b.HasFile == other.HasFile && !b.Damaged && !other.Damaged
+}
+
 // Body decodes the row's body.
 func (r Row) Body() Body { return decodeBody(r.text, r.archive) }
 

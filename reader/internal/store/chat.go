@@ -15,12 +15,12 @@ const (
 	chatIdentifier = `coalesce({chat.chat_identifier}, substr(chat.guid, instr(chat.guid, ';-;') + 3), '')`
 
 	chatColumns = `ifnull(chat.ROWID, 0), ifnull(chat.guid, ''), ` + chatIdentifier + ` AS identifier,
-		ifnull({chat.display_name}, ''), ifnull({chat.account_login}, ''),
+		ifnull({chat.display_name}, ''), ifnull({chat.account_login}, ''), ifnull({chat.last_addressed_handle}, ''),
 		CAST(ifnull({chat.last_read_message_timestamp}, 0) AS INTEGER) AS last_read, ` + isDirect + `, {chat.is_filtered} IS 2`
 )
 
 func chatFields(c *chatdb.Chat) []any {
-	return []any{&c.ID, &c.GUID, &c.Identifier, &c.Name, &c.Login, &c.LastRead, &c.Direct, &c.Junk}
+	return []any{&c.ID, &c.GUID, &c.Identifier, &c.Name, &c.Login, &c.LastAddressed, &c.LastRead, &c.Direct, &c.Junk}
 }
 
 // Chat returns the chat with a GUID, which still names it after macOS has changed
@@ -93,6 +93,11 @@ func (tx *Tx) Participants(chat chatdb.Chat) []string {
 		return []string{chat.Identifier}
 	}
 	return members
+}
+
+// Logins returns the owner's accounts, as the chats have them.
+func (tx *Tx) Logins() []string {
+	return column[string](tx, `SELECT DISTINCT ifnull({chat.account_login}, '') FROM chat`)
 }
 
 // A DatedChat is a chat, with the newest stored date of the rows that are joined

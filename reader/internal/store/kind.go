@@ -18,8 +18,8 @@ const (
 	// isSendLater is a row that a person has set up with Send Later.
 	isSendLater = `({message.schedule_type} IS 2)`
 
-	// isScheduled is such a row that has neither gone out (2) nor failed (3) yet.
-	isScheduled = `(` + isSendLater + ` AND ifnull({message.schedule_state}, 0) NOT IN (2, 3))`
+	// isScheduled is such a row that has not gone out yet. It waits in states 1 and 2.
+	isScheduled = `(` + isSendLater + ` AND {message.schedule_state} IS NOT 3)`
 
 	// isDeleted is a row in Recently Deleted. It may still be joined to its chat.
 	isDeleted = `EXISTS (SELECT 1 FROM {chat_recoverable_message_join} r WHERE r.message_id = message.ROWID)`
@@ -47,6 +47,7 @@ type Kind string
 const (
 	Past         Kind = `NOT ` + isScheduled // any row, also an event or a reaction, that is not scheduled
 	Messages     Kind = isMessage
+	Incoming     Kind = isMessage + ` AND NOT message.is_from_me`
 	MarkedUnread Kind = isMarkedUnread
 
 	// Good is a message that is not scheduled, and has a service and no error.

@@ -45,3 +45,12 @@ func (tx *Tx) OutgoingByID(chats []int64, id int64) (_ Row, ok bool) {
 func (tx *Tx) OutgoingByGUID(guid string) (_ Row, ok bool) {
 	return first(tx, rowFields, selectOutgoing+`message.guid = ?`, guid)
 }
+
+// OutgoingIDs returns the ids of the owner's messages with some dates, in any chat.
+func (tx *Tx) OutgoingIDs(spans []chatdb.Span) (ids []int64) {
+	for _, span := range spans {
+		ids = append(ids, column[int64](tx, `
+			SELECT ROWID FROM message WHERE message.date BETWEEN ? AND ? AND +message.is_from_me AND `+isMessage, span.First, span.Last)...)
+	}
+	return ids
+}

@@ -73,11 +73,12 @@ type FullRow struct {
 	IsMessage, FromMe, Scheduled, MarkedUnread bool
 	Edited, Retracted                          bool // it has a date for that
 
-	Address string // of its handle
-	Subject string
-	Thread  string // the GUID of the message that began its thread
-	Balloon string // the bundle id of the app that shows it
-	IsCard  bool   // it has the type of an app's card
+	Address           string // of its handle
+	Account, CallerID string // the owner's login and address
+	Subject           string
+	Thread            string // the GUID of the message that began its thread
+	Balloon           string // the bundle id of the app that shows it
+	IsCard            bool   // it has the type of an app's card
 
 	summary []byte // see [FullRow.Changes]
 }
@@ -89,11 +90,12 @@ const handleAddress = `ifnull((SELECT id FROM handle WHERE handle.ROWID = {messa
 func (tx *Tx) FullRow(id int64) (_ FullRow, ok bool) {
 	return first(tx, func(r *FullRow) []any {
 		return append(rowFields(&r.Row), &r.IsMessage, &r.FromMe, &r.Scheduled, &r.MarkedUnread, &r.Edited, &r.Retracted,
-			&r.Address, &r.Subject, &r.Thread, &r.Balloon, &r.IsCard, &r.summary)
+			&r.Address, &r.Account, &r.CallerID, &r.Subject, &r.Thread, &r.Balloon, &r.IsCard, &r.summary)
 	}, `
 		SELECT `+rowColumns+`, `+isMessage+`, message.is_from_me IS TRUE, `+isScheduled+`, `+isMarkedUnread+` IS TRUE,
 			{message.date_edited} IS TRUE, {message.date_retracted} IS TRUE,
-			`+handleAddress+`, ifnull({message.subject}, ''), ifnull({message.thread_originator_guid}, ''),
+			`+handleAddress+`, ifnull({message.account}, ''), ifnull({message.destination_caller_id}, ''),
+			ifnull({message.subject}, ''), ifnull({message.thread_originator_guid}, ''),
 			ifnull({message.balloon_bundle_id}, ''), ({message.associated_message_type} IN (2, 3)) IS TRUE,
 			{message.message_summary_info}
 		FROM message WHERE message.ROWID = ? AND NOT `+isDeleted, id)

@@ -117,6 +117,28 @@ func TestPlaceLoose(t *testing.T) {
 	}
 }
 
+func TestWhoTheOwnerIs(t *testing.T) {
+	for _, c := range []struct {
+		name              string
+		chat              chatdb.Chat
+		account, callerID string
+		want              bool // that sam is the owner
+	}{
+		{"by the chat's login", chatdb.Chat{Login: "p:" + sam}, "", "", true},
+		{"by the row's account", chatdb.Chat{Login: "E:"}, "P:" + sam, "", true},
+		{"by the row's caller id", chatdb.Chat{Login: "E:me@example.com"}, "", sam, true},
+		{"by the last addressed handle", chatdb.Chat{Login: "E:me@example.com", LastAddressed: sam}, "", "", true},
+		{"not against the caller id", chatdb.Chat{LastAddressed: sam}, "", "me@example.com", false},
+		{"nor against a number as the login", chatdb.Chat{Login: usLogin, LastAddressed: sam}, "", "", false},
+		{"never in a group", chatdb.Chat{ID: 1, Login: "P:" + sam}, "", "", false},
+		{"by nothing", chatdb.Chat{Login: "E:"}, "", "", false},
+	} {
+		if got := (who.Owner{}).WithThoseOf(c.chat, c.account, c.callerID).IsAloneWith(c.chat, sam); got != c.want {
+			t.Errorf("%s: got %t", c.name, got)
+		}
+	}
+}
+
 func TestIsSurelyWith(t *testing.T) {
 	renamed := direct(1, "iMessage", sam)
 	renamed.Chat.GUID = "iMessage;-;sam@example.com"

@@ -1,7 +1,6 @@
 package reader
 
 import (
-	"cmp"
 	"context"
 
 	"github.com/sendproof/sendproof/confirm"
@@ -12,14 +11,18 @@ import (
 )
 
 // Route tells from the history how to reach m's recipient. It looks only at that
-// address or group, never at the person's other addresses. The first rule that
-// applies gives the service:
+// address or group, never at the person's other addresses. For a person, the first
+// rule that applies gives the service:
 //
 //  1. It is m.Service, if that is set.
-//  2. For an email address it is iMessage.
-//  3. It is that of the newest message without an error, sent or received.
-//  4. It is SMS if iMessage was tried and has only ever failed with error 22.
-//  5. It is iMessage.
+//  2. It is that of the newest evidence: a message received, an iMessage of the
+//     owner's that was delivered, or an SMS or RCS of the owner's that was sent
+//     with no iMessage evidence in the 30 days before it. But if that is iMessage
+//     to a number, and a newer one failed with error 22, it is SMS.
+//  3. It is SMS for a number whose iMessages have only failed with error 22.
+//  4. It is iMessage.
+//
+// For a group, any message without an error counts as evidence.
 //
 // The route's Chat is the most recent chat whose newest message without an error
 // used that service. It is empty if there is none. If the number has no country
@@ -33,11 +36,8 @@ func (r *Reader) Route(ctx context.Context, m confirm.Message) (confirm.Route, e
 		return confirm.Route{}, err
 	}
 	service := chatdb.Service(m.Service)
-	switch {
-	case service == "" && m.Service != "":
+	if service == "" && m.Service != "" {
 		return confirm.Route{}, badArgument("the service is unknown: choose iMessage, SMS or RCS, or none")
-	case service == "" && m.To != "" && !t.To.IsNumber():
-		service = chatdb.IMessage
 	}
 	return read(ctx, r, r.lookups, func(v find.View) (confirm.Route, error) {
 		c, err := unambiguous(v, &t)
@@ -45,24 +45,51 @@ func (r *Reader) Route(ctx context.Context, m confirm.Message) (confirm.Route, e
 			return confirm.Route{}, err
 		}
 		route := confirm.Route{Service: service}
-		if route.Service == "" {
-			route.Service = usualService(v, c)
+		switch {
+		case service != "":
+		case t.Group != "":
+			route.Service = groupsService(v, find.Whole(c))
+		default:
+			route.Service = personsService(v, find.Whole(c), t.To)
 		}
 		route.Chat = chatKnownToWork(v, c, t.To, route.Service)
 		return route, nil
 	})
 }
 
-func usualService(v find.View, c *who.Conversation) string {
-	if good, ok := v.Newest(find.Whole(c), store.Good); ok {
-		return sendsBy(good)
+func personsService(v find.View, person find.Scope, to who.Address) string {
+	evidence, ok := v.Evidence(person)
+	switch {
+	case !to.IsNumber(), evidence.SendsBy() != chatdb.IMessage:
+		return evidence.SendsBy() // iMessage if there is none
+	case !ok:
+		return serviceWithoutEvidence(v, person)
 	}
-	if _, notRegistered := v.Newest(find.Whole(c), store.NotRegistered); notRegistered {
-		if _, otherwise := v.Newest(find.Whole(c), store.FailedOtherwise); !otherwise {
-			return chatdb.SMS
-		}
+	if _, hasLeft := v.NewestAfter(person, store.NotRegistered, evidence); hasLeft {
+		return chatdb.SMS
 	}
 	return chatdb.IMessage
+}
+
+func groupsService(v find.View, group find.Scope) string {
+	if good, ok := v.Newest(group, store.Good); ok {
+		return good.SendsBy()
+	}
+	return serviceWithoutEvidence(v, group)
+}
+
+// serviceWithoutEvidence is SMS if iMessage has failed with error 22 and with no
+// other, and none has gone out since. One that is stuck unsent tells nothing.
+func serviceWithoutEvidence(v find.View, s find.Scope) string {
+	failed, ok := v.Newest(s, store.NotRegistered)
+	if !ok {
+		return chatdb.IMessage
+	}
+	_, failedOtherwise := v.Newest(s, store.FailedOtherwise)
+	if _, sentSince := v.NewestAfter(s, store.SentIMessage, failed); failedOtherwise || sentSince {
+		return chatdb.IMessage
+	}
+	return chatdb.SMS
 }
 
 // chatKnownToWork returns the GUID of a route's chat, if there is one.
@@ -71,14 +98,10 @@ func chatKnownToWork(v find.View, c *who.Conversation, to who.Address, service s
 	for _, chat := range c.Chats {
 		good, ok := v.Newest(find.Whole(c).Only(chat), store.Good)
 		// A loose row is only shown in its chat, so it cannot vouch for another service's.
-		works := ok && sendsBy(good) == service && (!good.Loose() || chat.IsFor(service))
+		works := ok && good.SendsBy() == service && (!good.Loose() || chat.IsFor(service))
 		if works && good.At.Compare(newest) > 0 && chat.IsSurelyWith(to) {
 			guid, newest = chat.GUID, good.At
 		}
 	}
 	return guid
 }
-
-// sendsBy returns a row's service as a sender knows it. A message by satellite,
-// say, is an iMessage under another name.
-func sendsBy(row find.Row) string { return cmp.Or(chatdb.Service(row.Service), chatdb.IMessage) }

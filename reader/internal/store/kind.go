@@ -35,7 +35,13 @@ const (
 	inUnreadIndex  = `({message.is_read} = 0 AND message.is_from_me = 0 AND {message.is_finished} = 1)`
 	isMarkedUnread = `(` + inUnreadIndex + ` AND {message.is_system_message} IS NOT TRUE AND ` + isMessage + `)`
 
-	isFailedIMessage = isMessage + ` AND message.service = 'iMessage' AND message.error`
+	isPastMessage = isMessage + ` AND NOT ` + isScheduled
+	hasNoError    = `ifnull(message.error, 0) = 0`
+	wentOut       = `message.is_from_me AND (message.is_sent OR message.is_delivered) AND ` + hasNoError
+
+	// Any other service is iMessage, maybe under another name.
+	isText     = `upper(message.service) IN ('SMS', 'RCS')`
+	isIMessage = `message.service != '' AND NOT ` + isText + ` AND {message.was_downgraded} IS NOT TRUE`
 
 	storedDate = `CAST(ifnull(message.date, 0) AS INTEGER)`
 )
@@ -51,10 +57,19 @@ const (
 	MarkedUnread Kind = isMarkedUnread
 
 	// Good is a message that is not scheduled, and has a service and no error.
-	Good Kind = isMessage + ` AND NOT ` + isScheduled + ` AND ifnull(message.error, 0) = 0 AND message.service != ''`
+	Good Kind = isPastMessage + ` AND message.service != '' AND ` + hasNoError
 
-	NotRegistered   Kind = isFailedIMessage + ` = 22`           // an iMessage to someone who has none
-	FailedOtherwise Kind = isFailedIMessage + ` NOT IN (0, 22)` // an iMessage with any other error
+	// Arrived is a message that was received, or an iMessage that was delivered.
+	Arrived Kind = isPastMessage + ` AND message.service != '' AND (NOT message.is_from_me OR ` +
+		isIMessage + ` AND message.is_delivered AND ` + hasNoError + `)`
+	ArrivedIMessage Kind = Arrived + ` AND ` + isIMessage
+
+	// These are the owner's.
+	SentText        Kind = isPastMessage + ` AND ` + wentOut + ` AND ` + isText
+	SentIMessage    Kind = isPastMessage + ` AND ` + wentOut + ` AND ` + isIMessage
+	NotRegistered   Kind = ownIMessages + ` AND message.error = 22` // to someone who has no iMessage
+	FailedOtherwise Kind = ownIMessages + ` AND message.error NOT IN (0, 22)`
+	ownIMessages    Kind = isMessage + ` AND message.is_from_me AND message.service = 'iMessage'`
 )
 
 // idList returns ids as a parameter, such as "[ 1, 2,]". json_each reads it, and

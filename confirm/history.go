@@ -92,6 +92,21 @@ type Row struct {
 	NoReceipt           bool // marked delivered, although Messages recorded no time for it
 }
 
+// Status returns what becomes of a message for which r is the only row:
+// NotDelivered if it has an error, or else Delivered or Sent as it is marked, or
+// else Unconfirmed.
+func (r Row) Status() Status {
+	switch {
+	case r.ErrorCode != 0:
+		return NotDelivered
+	case r.Delivered:
+		return Delivered
+	case r.Sent:
+		return Sent
+	}
+	return Unconfirmed
+}
+
 // queryFor returns the next read of a send.
 func queryFor(t *ticket.Contents) Query {
 	q := Query{Group: t.Group, After: t.Baseline, pieces: t.Pieces}

@@ -129,12 +129,15 @@ func judgePiece(t *ticket.Contents, piece int) verdict {
 		return verdict{status: NotDelivered, row: all[len(all)-1]}
 	case len(good) > 1:
 		return unconfirmed(Ambiguous)
-	case good[0].Delivered:
-		return verdict{status: Delivered, row: good[0], afterError: good[0].Downgraded, receipts: receiptsOf(good[0])}
-	case good[0].Sent:
-		return verdict{status: Sent, row: good[0], afterError: good[0].Downgraded, receipts: receipts{readAt: good[0].ReadAt}}
+	}
+	row := good[0]
+	switch (Row{Sent: row.Sent, Delivered: row.Delivered}).Status() {
+	case Delivered:
+		return verdict{status: Delivered, row: row, afterError: row.Downgraded, receipts: receiptsOf(row)}
+	case Sent:
+		return verdict{status: Sent, row: row, afterError: row.Downgraded, receipts: receipts{readAt: row.ReadAt}}
 	default:
-		return verdict{status: Unconfirmed, reason: NotYetSent, row: good[0]}
+		return verdict{status: Unconfirmed, reason: NotYetSent, row: row}
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/sendproof/sendproof/reader/internal/store"
@@ -31,6 +32,12 @@ func presentAttachments(stored []store.Attachment) (all []Attachment) {
 		all = append(all, Attachment{Name: a.Name, Type: a.Type, Bytes: a.Bytes, Failed: a.Failed, Path: inHome(a.Path)})
 	}
 	return all
+}
+
+// hasFailed reports a failed transfer. Its row is then no evidence of success,
+// however it is marked.
+func hasFailed(files []Attachment) bool {
+	return slices.ContainsFunc(files, func(a Attachment) bool { return a.Failed })
 }
 
 // inHome puts the home folder in place of the ~ that a stored path begins with.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"log/slog"
+	"slices"
 	"time"
 
 	"github.com/sendproof/sendproof/internal/chatdb"
@@ -16,7 +17,7 @@ import (
 //
 // A Chat from [Reader.Chats] describes that one chat. A Chat from any other call
 // stands for its whole conversation, and has the conversation's LastActive,
-// Service and Unread.
+// Service, Unread and Unanswered.
 type Chat struct {
 	GUID         string    `json:"guid"`
 	Name         string    `json:"name,omitempty"` // of a group, if it has one
@@ -26,6 +27,10 @@ type Chat struct {
 	Service      string    `json:"service,omitempty"`    // of its newest message without an error
 	Unread       int       `json:"unread,omitempty"`     // the number of its unread messages
 	Junk         bool      `json:"junk,omitempty"`       // Messages has filed it as junk
+
+	// Unanswered means that its newest message is incoming, and the owner has not
+	// reacted to it.
+	Unanswered bool `json:"unanswered,omitempty"`
 
 	id int64
 }
@@ -68,6 +73,13 @@ func presentChat(v find.View, s find.Summary, guid string) Chat {
 	good, _ := v.Newest(s.Scope, store.Good)
 	return Chat{
 		GUID: face.GUID, Name: cmp.Or(face.Name, name), Group: !face.Direct, Junk: face.Junk, Participants: v.Participants(face.Chat),
-		LastActive: chatdb.Time(s.LastActive), Service: good.Service, Unread: len(v.Unread(s.Scope)), id: face.ID,
+		LastActive: chatdb.Time(s.LastActive), Service: good.Service, Unread: len(v.Unread(s.Scope)),
+		Unanswered: isUnanswered(v, s.Scope), id: face.ID,
 	}
+}
+
+func isUnanswered(v find.View, s find.Scope) bool {
+	newest, ok := v.Newest(s, store.PastMessages)
+	return ok && !newest.FromMe &&
+		!slices.ContainsFunc(reactionsTo(v, newest.GUID)[newest.GUID], func(r Reaction) bool { return r.Sender == "" })
 }

@@ -39,6 +39,8 @@ type ChatFilter struct {
 	With  []string // addresses, as typed, that are all in it; at most 100
 	Junk  bool     // list junk too
 	Limit int      // at most 1,000; 0 means 50
+
+	Unanswered bool // only those whose [Chat.Unanswered] is set
 }
 
 const maxMembers = 100
@@ -74,7 +76,7 @@ func (r *Reader) FindChats(ctx context.Context, f ChatFilter) ([]Chat, error) {
 		}
 		return list(v, find.Listing{Limit: limit, Tests: tests, Keep: func(s find.Summary) bool {
 			_, hasMessage := v.Newest(s.Scope, store.Messages)
-			return hasMessage && (f.Junk || !s.Face.Junk)
+			return hasMessage && (f.Junk || !s.Face.Junk) && (!f.Unanswered || isUnanswered(v, s.Scope))
 		}}), nil
 	})
 }

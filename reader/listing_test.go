@@ -157,3 +157,34 @@ func TestAChatsServiceIsThatOfItsNewestGoodMessage(t *testing.T) {
 		}
 	})
 }
+
+func TestUnanswered(t *testing.T) {
+	like := func(to mt.RowID) mt.Reaction { return mt.Reaction{To: to, Kind: "like"} }
+	testbed.EachRecentSchema(t, func(t *testing.T, b *testbed.Bed) {
+		iMessage, sms := b.Direct(person), chatOn(b, "SMS", person)
+		say(b, mt.Row{From: other}, b.Direct(other))
+		var question mt.RowID
+		for _, c := range []struct {
+			name string
+			add  func()
+			want bool
+		}{
+			{"the owner wrote", func() { say(b, mt.Row{}, iMessage) }, false},
+			{"their reaction asks for nothing", func() { say(b, mt.Row{From: person, Reaction: like(2)}, iMessage) }, false},
+			{"they wrote", func() { question = say(b, mt.Row{From: person}, sms) }, true},
+			{"their own reaction is no answer", func() { say(b, mt.Row{From: person, Reaction: like(question)}, sms) }, true},
+			{"nor the owner's to an older message", func() { say(b, mt.Row{Reaction: like(2)}, sms) }, true},
+			{"nor a message that waits in Send Later", func() { say(b, mt.Row{Kind: mt.Scheduled}, iMessage) }, true},
+			{"the owner reacted", func() { say(b, mt.Row{Reaction: like(question)}, sms) }, false},
+			{"and took that back", func() { say(b, mt.Row{Reaction: mt.Reaction{To: question, Kind: "like", Removes: true}}, sms) }, true},
+			{"the owner answered by another service", func() { say(b, mt.Row{}, iMessage) }, false},
+		} {
+			c.add()
+			chat := must(b.Reader.Resolve(t.Context(), reader.Target{To: person}))
+			found := must(b.Reader.FindChats(t.Context(), reader.ChatFilter{Unanswered: true, Limit: 1}))
+			if chat.Unanswered != c.want || len(found) != 1 || !found[0].Unanswered || found[0].GUID == chat.GUID != c.want {
+				t.Errorf("%s: got %t, and the filter finds %s", c.name, chat.Unanswered, guids(found))
+			}
+		}
+	})
+}

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/sendproof/sendproof/confirm"
 	"github.com/sendproof/sendproof/internal/chatdb"
 	"github.com/sendproof/sendproof/reader/internal/find"
 	"github.com/sendproof/sendproof/reader/internal/store"
@@ -42,6 +43,19 @@ type Message struct {
 	ErrorCode   int       `json:"error_code,omitempty"`
 	DeliveredAt time.Time `json:"delivered_at,omitzero"` // zero without a receipt
 	ReadAt      time.Time `json:"read_at,omitzero"`      // zero without a receipt, and in a group
+}
+
+// Status returns what became of an outgoing message, as the check would judge its
+// row. For an incoming message it is empty.
+func (m Message) Status() confirm.Status {
+	if !m.FromMe {
+		return ""
+	}
+	row := confirm.Row{ErrorCode: m.ErrorCode}
+	if !m.Scheduled && !hasFailed(m.Attachments) {
+		row.Sent, row.Delivered = m.Sent, m.Delivered
+	}
+	return row.Status()
 }
 
 // LogValue keeps the text, the addresses and file names out of slog.

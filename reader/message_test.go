@@ -9,6 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"github.com/sendproof/sendproof/confirm"
 	"github.com/sendproof/sendproof/internal/testing/testbed"
 	"github.com/sendproof/sendproof/reader"
 	mt "github.com/sendproof/sendproof/reader/messagestest"
@@ -72,6 +73,37 @@ func TestWhatAMessageIs(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestStatusIsTheChecks(t *testing.T) {
+	testbed.EachRecentSchema(t, func(t *testing.T, b *testbed.Bed) {
+		for _, c := range []struct {
+			state      mt.State
+			fileFailed bool
+			want       confirm.Status
+		}{
+			{delivered, false, confirm.Delivered},
+			{mt.State{Sent: true}, false, confirm.Sent},
+			{mt.State{}, false, confirm.Unconfirmed},
+			{mt.State{Sent: true, Delivered: true, ErrorCode: 22}, false, confirm.NotDelivered},
+			{delivered, true, confirm.Unconfirmed},
+		} {
+			ticket := must(b.Checker.Begin(t.Context(), confirm.Message{To: person, Files: []string{"a.png"}}))
+			say(b, mt.Row{Files: []string{"a.png"}, State: c.state}, b.Direct(person))
+			if c.fileFailed {
+				b.Exec("UPDATE attachment SET transfer_state = 6")
+			}
+			if got, checked := lastMessage(b).Status(), b.Checker.Recheck(t.Context(), ticket).Status; got != c.want || checked != c.want {
+				t.Errorf("%+v: got %s, and from the check %s", c, got, checked)
+			}
+		}
+		for want, row := range map[confirm.Status]mt.Row{"": {From: person}, confirm.Unconfirmed: {Kind: mt.Scheduled}} {
+			row.State = delivered
+			if say(b, row); lastMessage(b).Status() != want {
+				t.Errorf("%+v: got %q, want %q", row, lastMessage(b).Status(), want)
+			}
+		}
+	})
 }
 
 func TestAReplyNamesItsThread(t *testing.T) {

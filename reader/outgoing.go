@@ -83,12 +83,13 @@ func presentToCheck(v find.View, q confirm.Query, row store.Row) confirm.Row {
 		shown.ReadAt = chatdb.ReceiptTime(row.DateRead)
 	}
 	body := row.Body()
+	files := presentAttachments(v.Attachments(row, body))
+	if hasFailed(files) {
+		shown.Sent, shown.Delivered = false, false
+	}
 	var names []string
-	for _, a := range v.Attachments(row, body) {
-		names = append(names, a.Name)
-		if a.Failed { // no evidence of success, whatever its row says
-			shown.Sent, shown.Delivered = false, false
-		}
+	for _, file := range files {
+		names = append(names, file.Name)
 	}
 	shown.NoReceipt = shown.Delivered && shown.DeliveredAt.IsZero() && v.KeepsReceipts()
 	if shown.Pieces = q.Match(strings.Join(body.Texts, chatdb.FilePlace), names); len(shown.Pieces) == 0 && body.HasFile {

@@ -20,6 +20,10 @@ import (
 type Filter struct {
 	Target Target
 
+	// From is a phone number or email address, as typed: only what that person wrote,
+	// in groups too. A number that matches different stored ones is an [*AmbiguousError].
+	From string
+
 	// Words must all occur in a message's text, subject or transcript, in any order, also
 	// as parts of longer words. Case, accents, the curl of quotes, ligatures and forms
 	// such as "…" do not matter, and no character has a special meaning. It has at
@@ -33,7 +37,7 @@ type Filter struct {
 	Before Cursor // an earlier page's Older
 }
 
-// LogValue keeps the words and the address out of slog.
+// LogValue keeps the words and the addresses out of slog.
 func (f Filter) LogValue() slog.Value {
 	return slog.GroupValue(slog.Bool("target", f.Target != Target{}), slog.Bool("words", f.Words != ""),
 		slog.Bool("unread", f.Unread), slog.Int("limit", f.Limit))
@@ -55,7 +59,8 @@ func (r *Reader) Search(ctx context.Context, f Filter) (Page, error) {
 
 // A search is a parsed Filter. Every page is the result of one.
 type search struct {
-	target *who.Target // nil: all conversations
+	target *who.Target  // nil: all conversations
+	from   *who.Address // nil: anyone
 	filter store.Filter
 	unread bool
 	limit  int
@@ -64,6 +69,13 @@ type search struct {
 func (f Filter) parse() (q search, err error) {
 	if q.target, err = f.Target.parseOptional(); err != nil {
 		return q, err
+	}
+	if f.From != "" {
+		sender, err := parsePerson(f.From)
+		if err != nil {
+			return q, err
+		}
+		q.from = &sender.To
 	}
 	words, err := parseWords(f.Words)
 	if err != nil {
@@ -101,6 +113,13 @@ func (q search) run(v find.View) (Page, error) {
 	c, err := existing(v, q.target)
 	if err != nil {
 		return Page{}, err
+	}
+	if q.from != nil {
+		handles, choices := v.Sender(*q.from)
+		if choices != nil {
+			return Page{}, &AmbiguousError{choices}
+		}
+		q.filter.Senders = append([]int64{}, handles...) // not nil, even for a stranger
 	}
 	page := q.page(v, c)
 	if c == nil {

@@ -88,6 +88,36 @@ func TestSearchReadsSubjectsAndNoReactions(t *testing.T) {
 	})
 }
 
+func TestSearchBySender(t *testing.T) {
+	testbed.EachSchema(t, func(t *testing.T, b *testbed.Bed) {
+		team := groupOf(b, group, person, other)
+		say(b, mt.Row{Text: "direct", From: person}, b.Direct(person))
+		say(b, mt.Row{Text: "mine"}, b.Direct(person))
+		say(b, mt.Row{Text: "team", From: person + "(smsft)", State: mt.State{Service: "SMS", Read: true}}, team)
+		say(b, mt.Row{Text: "other", From: other}, team)
+		for _, c := range []struct {
+			filter reader.Filter
+			want   string
+		}{
+			{reader.Filter{From: hi.To}, "direct team"},
+			{reader.Filter{From: other}, "other"},
+			{reader.Filter{From: person, Target: reader.Target{Group: group}}, "team"},
+			{reader.Filter{From: person, Words: "DIR"}, "direct"},
+			{reader.Filter{From: person, Unread: true}, "direct"},
+			{reader.Filter{From: "ann@example.com"}, ""},
+			{reader.Filter{From: "ann@example.com", Target: reader.Target{Group: group}}, ""},
+		} {
+			if got := texts(must(b.Reader.Search(t.Context(), c.filter)).Messages); got != c.want {
+				t.Errorf("%#v: got %q, want %q", c.filter, got, c.want)
+			}
+		}
+		groupOf(b, "any;+;chat2", "+912025550101")
+		if _, err := b.Reader.Search(t.Context(), reader.Filter{From: hi.To}); !errors.Is(err, confirm.ErrAmbiguousRecipient) {
+			t.Errorf("a number in two countries gave %v", err)
+		}
+	})
+}
+
 func TestSearchByDates(t *testing.T) {
 	testbed.EachSchema(t, func(t *testing.T, b *testbed.Bed) {
 		start := b.Now()
@@ -149,6 +179,7 @@ func TestBadFilters(t *testing.T) {
 		{search(reader.Filter{Words: "secret\x00"}), "NUL"},
 		{search(reader.Filter{Words: "\u0301 \uFFFC"}), "add a letter"},
 		{search(reader.Filter{Since: b.Now(), Until: b.Now().Add(-1)}), "ends before it begins"},
+		{search(reader.Filter{From: "secret"}), "phone number"},
 		{search(reader.Filter{Limit: 1001}), "1 to 1000"},
 		{search(reader.Filter{Before: "secret"}), "cursor"},
 		{search(reader.Filter{Before: "-9223372036854775808.-9223372036854775808"}), ""},
@@ -200,7 +231,7 @@ func TestASearchLetsGoOfItsSnapshot(t *testing.T) {
 		for _, text := range []string{"1", "2", "3", "4"} {
 			rows = append(rows, say(b, mt.Row{Text: text}, chat))
 		}
-		page, changed := searchWhile(b, reader.Filter{Target: reader.Target{To: person}}, 4, func() {
+		page, changed := searchWhile(b, reader.Filter{Target: reader.Target{To: person}}, 2, func() {
 			b.Trash(rows[3])
 			b.Exec("UPDATE chat_message_join SET chat_id = 99 WHERE message_id = ?", rows[2])
 		})
@@ -220,7 +251,7 @@ func TestASearchStartsAgainInAReplacedFile(t *testing.T) {
 	}
 	b.Exec("PRAGMA wal_checkpoint(TRUNCATE)")
 	next.Exec("VACUUM INTO ?", b.Path()+".new")
-	page, changed := searchWhile(b, reader.Filter{Words: "old"}, 4, func() {
+	page, changed := searchWhile(b, reader.Filter{Words: "old"}, 2, func() {
 		b.Must(errors.Join(os.Rename(b.Path()+".new", b.Path()), os.Remove(b.Path()+"-wal"), os.Remove(b.Path()+"-shm")))
 	})
 	if got := texts(page.Messages); got != "old 1 old 2" || !changed {

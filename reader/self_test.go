@@ -41,7 +41,7 @@ func TestAMessageToOneselfIsOneMessage(t *testing.T) {
 					t.Errorf("got %#v, and of all %q", page, texts(all.Messages))
 				}
 				unread, chats := must(b.Reader.Search(t.Context(), reader.Filter{Unread: true})), must(b.Reader.Chats(t.Context(), 0))
-				if len(unread.Messages) > 0 || page.Chat.Unread > 0 || chats[0].Unread > 0 {
+				if len(unread.Messages) > 0 || page.Chat.Unread > 0 || chats[0].Unread > 0 || chats[0].Unanswered {
 					t.Errorf("%q are unread, in %#v", texts(unread.Messages), chats[0])
 				}
 				ticket := must(confirm.NewTicket(confirm.Message{To: owner, Text: "milk"}, 0, page.Messages[0].Date))

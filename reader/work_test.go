@@ -62,6 +62,7 @@ func quietCalls(b *testbed.Bed) map[string]func() {
 		"check":         func() { must(b.Reader.Outgoing(ctx, q)) },
 		"search":        func() { must(b.Reader.Search(ctx, reader.Filter{Target: target, Words: "zebra"})) },
 		"search-unread": func() { must(b.Reader.Search(ctx, reader.Filter{Target: target, Unread: true})) },
+		"from":          func() { must(b.Reader.Search(ctx, reader.Filter{From: person, Words: "zebra"})) },
 		"find":          func() { must(b.Reader.FindChats(ctx, reader.ChatFilter{With: []string{person}})) },
 	}
 }

@@ -22,10 +22,11 @@ func chats(flags *flag.FlagSet) func(context.Context, *reader.Reader) (output, e
 		f.With = append(f.With, address)
 		return notBlank(address)
 	})
-	flags.BoolVar(&f.Junk, "junk", false, "with -name or -with, find junk too")
+	flags.BoolVar(&f.Unanswered, "unanswered", false, "only those whose newest message has had no answer or reaction")
+	flags.BoolVar(&f.Junk, "junk", false, "with -name, -with or -unanswered, find junk too")
 	flags.IntVar(&f.Limit, "limit", 50, "show this many conversations, at most 1000")
 	return func(ctx context.Context, history *reader.Reader) (output, error) {
-		f.Junk = f.Junk || f.Name == "" && f.With == nil
+		f.Junk = f.Junk || f.Name == "" && f.With == nil && !f.Unanswered
 		chats, err := history.FindChats(ctx, f)
 		if err != nil {
 			return output{}, explain(err)
@@ -41,7 +42,7 @@ func read(flags *flag.FlagSet) func(context.Context, *reader.Reader) (output, er
 		if f.Target == (reader.Target{}) {
 			return output{}, usageError{errors.New("give -to or -group, or -chat with a GUID from the list of chats")}
 		}
-		return pageOutput(history.Messages(ctx, f.Target, f.Limit, f.Before))
+		return pageOutput(history.Search(ctx, f))
 	}
 }
 
@@ -128,6 +129,7 @@ func probe(*flag.FlagSet) func(context.Context, *reader.Reader) (output, error) 
 
 func pageFlags(flags *flag.FlagSet, f *reader.Filter) {
 	conversationFlags(flags, &f.Target)
+	flags.Func("from", "only what this phone number or email `address` wrote, in groups too", selector(&f.From))
 	flags.IntVar(&f.Limit, "limit", 20, "show this many messages, at most 1000")
 	flags.StringVar((*string)(&f.Before), "before", "", "show the page before this `cursor`, which an earlier page printed")
 }

@@ -20,9 +20,10 @@ import (
 const usage = `usage: history [-db FILE] [-json] COMMAND [FLAGS]
 
 commands:
-  chats   list the conversations, most recent first, or find one by name or member
+  chats   list the conversations, most recent first, or find some by name or member,
+          or the unanswered ones
   read    show the latest messages of one conversation
-  search  find messages by their words or dates, or those that are unread
+  search  find messages by their words, sender or dates, or the unread ones
   watch   show new messages and reactions as they come, until Ctrl-C
   check   tell what became of a message that was sent
   probe   tell whether the history can be read

@@ -77,7 +77,9 @@ Chat with +12025550101
 LAST ACTIVE           GUID         WITH
 2026-01-15T09:01:00Z  any;+;chat1  Climbing (+12025550101, ann@example.com) [1 unread]
 `,
-		"search LINES -since 2026-01-15 two -unread": `
+		"chats -unanswered":         "\nFound no chats.\n",
+		"search -from +12025550101": "\nFound no messages.\n",
+		"search LINES -since 2026-01-15 two -unread -from ann@example.com": `
 
 2026-01-15T09:01:00Z  ann@example.com (unread) in any;+;chat1
   two
@@ -146,7 +148,7 @@ func TestExitCodes(t *testing.T) {
 func TestAnEmptySelectorIsNotAllConversations(t *testing.T) {
 	db := standIn(t)
 	for _, line := range []string{
-		"read -to", "search -to", "search -group", "search -chat", "search -words", "search",
+		"read -to", "search -to", "search -group", "search -chat", "search -words", "search -from", "read -from", "search",
 		"watch -to", "watch -group", "watch -chat", "chats -name", "chats -with",
 	} {
 		for _, empty := range []string{"", " "} {
@@ -201,6 +203,13 @@ func TestReadShowsWhatAMessageIs(t *testing.T) {
 `
 	if diff := cmp.Diff(want, stdout); diff != "" {
 		t.Errorf("(-want +got):\n%s", diff)
+	}
+}
+
+func TestUnanswered(t *testing.T) {
+	db, _ := lively(t)
+	if _, stdout, _ := history(t, "-db", db, "chats", "-unanswered"); !strings.HasSuffix(stdout, "+12025550101 [unanswered]\n") {
+		t.Errorf("got:\n%s", stdout)
 	}
 }
 

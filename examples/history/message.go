@@ -31,6 +31,7 @@ func printMessage(w io.Writer, heading string, m reader.Message, others []reader
 	for line := range strings.Lines(strings.TrimSpace(m.Text)) {
 		fmt.Fprintf(w, "  %s\n", printable(strings.TrimRight(line, "\r\n")))
 	}
+	note(m.Transcript != "", "transcript: "+m.Transcript)
 	for _, a := range m.Attachments {
 		note(true, file(a))
 	}

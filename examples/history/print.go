@@ -65,6 +65,9 @@ func notes(c reader.Chat) (s string) {
 	if c.Unread > 0 {
 		s += fmt.Sprintf(" [%d unread]", c.Unread)
 	}
+	if c.Unanswered {
+		s += " [unanswered]"
+	}
 	if c.Junk {
 		s += " [junk]"
 	}

@@ -24,6 +24,11 @@ func (v View) Conversation(t who.Target) *who.Conversation {
 	return c
 }
 
+// Sender is like [who.Sender].
+func (v View) Sender(a who.Address) (handles []int64, choices []string) {
+	return who.Sender(a, v.memberships(a))
+}
+
 // conversationAround returns the conversation that the chat with a GUID is part of.
 func (v View) conversationAround(guid string) *who.Conversation {
 	chat, ok := v.Chat(guid)

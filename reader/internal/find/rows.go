@@ -40,7 +40,11 @@ func (s Scope) Only(chat who.Chat) Scope { return Scope{s.Conversation, []who.Ch
 // Rows yields the rows of a scope that a filter selects, newest first. Pages,
 // searches, lists and routes all find their rows this way.
 func (v View) Rows(s Scope, f store.Filter) iter.Seq[Row] {
-	return where(v.rowsFrom(v.sources(s), s.Conversation, f), func(row Row) bool { return !v.IsEcho(row) })
+	sources := v.sources(s)
+	if s.Conversation == nil && f.Senders != nil {
+		sources = store.OfHandles(f.Senders)
+	}
+	return where(v.rowsFrom(sources, s.Conversation, f), func(row Row) bool { return !v.IsEcho(row) })
 }
 
 // Newest returns the newest row of a kind in a scope, or in some spans of it.

@@ -53,6 +53,7 @@ type Kind string
 const (
 	Past         Kind = `NOT ` + isScheduled // any row, also an event or a reaction, that is not scheduled
 	Messages     Kind = isMessage
+	PastMessages Kind = isPastMessage
 	Incoming     Kind = isMessage + ` AND NOT message.is_from_me`
 	MarkedUnread Kind = isMarkedUnread
 

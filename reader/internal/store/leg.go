@@ -108,7 +108,7 @@ func (l *leg) stepBelow(last int64) (below int64, more bool) {
 // condition. IS TRUE keeps SQLite from choosing another index for the condition.
 func (l *leg) find(query, condition string, from Position, belowID, lastID int64) []Position {
 	return all(l.tx, positionFields, query+` AND (`+condition+`) IS TRUE`,
-		l.key, from.Date, from.ID, l.before.Date, l.before.ID, belowID, lastID, []byte(l.filter.Words))
+		l.key, from.Date, from.ID, l.before.Date, l.before.ID, belowID, lastID, []byte(l.filter.Words), idList(l.filter.Senders))
 }
 
 // isBetween is SQL for a position from (?2, ?3) on, and before (?4, ?5).

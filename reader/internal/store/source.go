@@ -21,10 +21,21 @@ const (
 )
 
 // Everything has every row.
-func Everything() []Source {
+func Everything() []Source { return byDate(`TRUE`, nil) }
+
+// OfHandles has the rows, incoming and outgoing, that have one of some handles.
+func OfHandles(handles []int64) (sources []Source) {
+	for _, handle := range handles {
+		sources = append(sources, byDate(`{message.handle_id} = ?1`, handle)...)
+	}
+	return sources
+}
+
+// byDate has the rows of an index of the message table that ends in the date.
+func byDate(where string, key any) []Source {
 	return []Source{
-		{table: `message`, where: `TRUE`, id: `message.ROWID`, date: `message.date`, hasDate: `message.date NOT NULL`},
-		{table: `message`, where: `message.date IS NULL`, id: `message.ROWID`},
+		{table: `message`, where: where, key: key, id: `message.ROWID`, date: `message.date`, hasDate: `message.date NOT NULL`},
+		{table: `message`, where: where + ` AND message.date IS NULL`, key: key, id: `message.ROWID`},
 	}
 }
 

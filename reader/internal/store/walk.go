@@ -31,15 +31,20 @@ func newestFirst(a, b Position) int { return b.Compare(a) }
 
 // A Filter selects rows. It always leaves out those in Recently Deleted.
 type Filter struct {
-	Kind   Kind
-	Words  fold.Words    // that must all be in the row
-	Spans  []chatdb.Span // nil for all dates; an empty list has none
-	Before *Position     // nil for all rows
+	Kind    Kind
+	Words   fold.Words    // that must all be in the row
+	Senders []int64       // if not nil, the handles from which it must have come
+	Spans   []chatdb.Span // nil for all dates; an empty list has none
+	Before  *Position     // nil for all rows
 }
 
-// condition is the filter as SQL but for its dates, with ?8 for the words.
+// condition is the filter as SQL but for its dates, with ?8 for the words and ?9
+// for the senders.
 func (f Filter) condition() string {
 	condition := string(f.Kind) + ` AND NOT ` + isDeleted
+	if f.Senders != nil {
+		condition = `NOT message.is_from_me AND instr(?9, ' ' || {message.handle_id} || ',') AND ` + condition
+	}
 	if len(f.Words) > 0 { // first, since they rule out the most rows
 		condition = `has_words(?8, message.text, message.attributedBody, {message.subject}) AND ` + condition
 	}

@@ -15,13 +15,17 @@ type spelling struct {
 	handle  int64 // its row, or 0 for a chat's own identifier
 }
 
+func spellingOf(m chatdb.Membership) spelling {
+	return spelling{Stored(m.Address), handle.AccountCode(m.Chat.Login), m.Handle}
+}
+
 // Person gathers the conversation of t.To, from the memberships of at least the
 // stored addresses that match it.
 func Person(t Target, memberships []chatdb.Membership) *Conversation {
 	c := new(Conversation)
 	var matching []spelling
 	for _, m := range memberships {
-		s := spelling{Stored(m.Address), handle.AccountCode(m.Chat.Login), m.Handle}
+		s := spellingOf(m)
 		if !t.To.Matches(s.Address, s.account) {
 			continue
 		}
@@ -42,6 +46,19 @@ func Person(t Target, memberships []chatdb.Membership) *Conversation {
 	}
 	c.Handles = ownHandles(t.To, matching, spellingsIn(c.Chats))
 	return c
+}
+
+// Sender returns the handles under which an address writes, in any chat or in none.
+// If it could be different people, it returns the choices too.
+func Sender(from Address, memberships []chatdb.Membership) (handles []int64, choices []string) {
+	var matching []spelling
+	for _, m := range memberships {
+		if s := spellingOf(m); s.handle != 0 && from.Matches(s.Address, s.account) {
+			matching, handles = append(matching, s), append(handles, s.handle)
+		}
+	}
+	slices.Sort(handles)
+	return slices.Compact(handles), choicesAmong(from, matching)
 }
 
 // ChoicesWithGroups is like Choices for the person as a member of any chat.

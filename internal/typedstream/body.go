@@ -21,13 +21,17 @@ type Body struct {
 	Transcript string   // of a voice message
 }
 
-// MayHaveTranscript is a quick test. If it fails, the archive has no transcript.
-func MayHaveTranscript(archive []byte) bool { return bytes.Contains(archive, []byte(transcriptKey)) }
+// Glance returns the text of an archive, and whether it may have a transcript. It is
+// for ruling out many archives quickly, and does not check that the text is UTF-8.
+func Glance(archive []byte) (text []byte, mayHaveTranscript bool) {
+	text, rest, _ := cutText(archive)
+	return text, bytes.Contains(rest, []byte(transcriptKey))
+}
 
 // DecodeBody fails just when [Decode] does. Damage among the attributes loses only
 // those from there on.
 func DecodeBody(archive []byte) (body Body, err error) {
-	text, err := Text(archive)
+	text, err := textOf(archive)
 	if err != nil {
 		return body, err
 	}

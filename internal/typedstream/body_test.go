@@ -86,7 +86,7 @@ func FuzzDecodeBody(f *testing.F) {
 				t.Fatalf("%q is not UTF-8", s)
 			}
 		}
-		if body.Transcript != "" && !MayHaveTranscript(data) {
+		if _, may := Glance(data); body.Transcript != "" && !may {
 			t.Fatal("the quick test missed a transcript")
 		}
 	})

@@ -1,7 +1,7 @@
 // Package typedstream reads and writes an archived NSAttributedString, the form
 // in which Messages stores a message's body.
 //
-// The text is the first value in the archive, so [Text] follows the grammar only
+// The text is the first value in the archive, so [Decode] follows the grammar only
 // that far. It never searches for a marker: any marker can also occur inside the
 // text. [DecodeBody] goes on through the attributes behind it.
 package typedstream
@@ -50,29 +50,34 @@ var (
 	errEncoding  = errors.New("typedstream: text is not UTF-8")
 )
 
-// Decode returns the text of an archived attributed string. It allocates no
-// more than that text, and its errors hold nothing of the input.
+// Decode returns the text of an archived attributed string. It allocates
+// little more than that text, and its errors hold nothing of the input.
 func Decode(archive []byte) (string, error) {
-	text, err := Text(archive)
+	text, err := textOf(archive)
 	return string(text), err
 }
 
-// Text is like [Decode], but returns the part of archive that holds the text.
-func Text(archive []byte) ([]byte, error) {
-	if !bytes.HasPrefix(archive, []byte(header)) {
-		return nil, errHeader
-	}
-	d := decoder{archive: archive, at: len(header)}
-	d.skipToText()
-	text := d.counted()
-	d.expect(tagEnd)
-	if d.err != nil {
-		return nil, d.err
-	}
+// textOf is like [Decode], but returns the part of archive that holds the text.
+func textOf(archive []byte) ([]byte, error) {
+	text, _, err := cutText(archive)
 	if !utf8.Valid(text) {
 		return nil, errEncoding
 	}
-	return text, nil
+	return text, err
+}
+
+// cutText returns the bytes of the text, and the rest of the archive behind it.
+func cutText(archive []byte) (text, rest []byte, err error) {
+	if !bytes.HasPrefix(archive, []byte(header)) {
+		return nil, nil, errHeader
+	}
+	d := decoder{archive: archive, at: len(header)}
+	d.skipToText()
+	text = d.counted()
+	if d.expect(tagEnd); d.err != nil {
+		return nil, nil, d.err
+	}
+	return text, archive[d.at:], nil
 }
 
 // skipToText reads up to the length of the text. A search decodes every body, so
@@ -97,8 +102,7 @@ func (d *decoder) followGrammar() {
 type decoder struct {
 	archive []byte
 	at      int
-	names   [maxNames][]byte
-	n       int // of names
+	names   [][]byte
 	err     error
 }
 
@@ -162,11 +166,10 @@ func (d *decoder) counted() []byte { return d.take(d.integer()) }
 // name reads a shared string: a new one, or a reference to an earlier one.
 func (d *decoder) name() []byte {
 	switch b := int(d.next()); {
-	case b == tagNew && d.n < maxNames:
-		d.names[d.n] = d.counted()
-		d.n++
-		return d.names[d.n-1]
-	case firstReference <= b && b < firstReference+d.n:
+	case b == tagNew && len(d.names) < maxNames:
+		d.names = append(d.names, d.counted())
+		return d.names[len(d.names)-1]
+	case firstReference <= b && b < firstReference+len(d.names):
 		return d.names[b-firstReference]
 	default:
 		d.fail(errMalformed)

@@ -4,6 +4,7 @@ package fold
 
 import (
 	"bytes"
+	"encoding/binary"
 	"unicode"
 	"unicode/utf8"
 
@@ -39,8 +40,11 @@ func (w Words) AreIn(texts ...[]byte) bool {
 func appendFolded(dst, text []byte) []byte {
 	start := len(dst)
 	dst = append(dst, text...)
-	for i, c := range text {
-		switch {
+	for i := 0; i < len(text); i++ {
+		for i+8 < len(text) && lowerEight(dst[start+i:]) {
+			i += 8
+		}
+		switch c := text[i]; {
 		case c >= utf8.RuneSelf:
 			// The letter before it may be the base of this one.
 			i = max(i-1, 0)
@@ -52,17 +56,32 @@ func appendFolded(dst, text []byte) []byte {
 	return dst
 }
 
+// lowerEight puts eight bytes in lower case at once, if all of them are ASCII.
+func lowerEight(text []byte) (isASCII bool) {
+	const each, topBits = 0x0101010101010101, 0x8080808080808080
+	eight := binary.LittleEndian.Uint64(text)
+	if eight&topBits != 0 {
+		return false
+	}
+	// Each sum sets the top bit of the bytes from a letter on. Two bits lower is the case.
+	fromA, pastZ := eight+(0x80-'A')*each, eight+(0x80-'Z'-1)*each
+	binary.LittleEndian.PutUint64(text, eight|fromA&^pastZ&topBits>>2)
+	return true
+}
+
 func appendFoldedRunes(dst []byte, text string) []byte {
 	text = norm.NFKC.String(text)
 	for i, r := range text {
-		if r >= utf8.RuneSelf {
-			if isAccent(r) || isUnseen(r) {
-				continue
-			}
-			if parts := norm.NFD.PropertiesString(text[i:]).Decomposition(); parts != nil {
-				if last, _ := utf8.DecodeLastRune(parts); isAccent(last) {
-					r, _ = utf8.DecodeRune(parts)
-				}
+		if r < utf8.RuneSelf {
+			dst = append(dst, byte(unicode.ToLower(r)))
+			continue
+		}
+		if isAccent(r) || isUnseen(r) {
+			continue
+		}
+		if parts := norm.NFD.PropertiesString(text[i:]).Decomposition(); parts != nil {
+			if last, _ := utf8.DecodeLastRune(parts); isAccent(last) {
+				r, _ = utf8.DecodeRune(parts)
 			}
 		}
 		// Upper case first, which makes one letter of σ and ς.

@@ -7,7 +7,7 @@ import (
 )
 
 func FuzzWords(f *testing.F) {
-	for _, seed := range []string{"Un CAFE\u0301 à “Łódź”", "한 が\u3099", "a\xffb", "\x80", "\u0301"} {
+	for _, seed := range []string{"Un CAFE\u0301 à “Łódź”", "한 が\u3099", "a\xffb", "@AZ[`az{ ABCDEFGHIJKLMNOPQRSTUVWXYZ", "ABCDEFGE\u0301 noir", "\x80", "\u0301"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, s string) {

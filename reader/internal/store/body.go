@@ -49,11 +49,11 @@ func decodeBody(text, archive []byte) Body {
 func hasWords(args []driver.Value) int64 {
 	words, text, archive, subject := fold.Words(bytesOf(args[0])), bytesOf(args[1]), bytesOf(args[2]), bytesOf(args[3])
 	// Most rows are ruled out without their attributes.
-	glued := text
-	if len(text) == 0 {
-		glued, _ = typedstream.Text(archive)
+	glued, mayHaveTranscript := typedstream.Glance(archive)
+	if len(text) > 0 {
+		glued = text
 	}
-	if !words.AreIn(glued, subject) && !typedstream.MayHaveTranscript(archive) {
+	if !mayHaveTranscript && !words.AreIn(glued, subject) {
 		return 0
 	}
 	if b := decodeBody(text, archive); words.AreIn([]byte(strings.Join(b.Texts, "\n")), []byte(b.Transcript), subject) {

@@ -71,16 +71,12 @@ func (l *leg) stepByDate() (found []Position, reached Position) {
 // passByID visits all the source's rows in order of id, and keeps the newest of
 // those that it finds. A walk that wants more than these makes another pass.
 func (l *leg) passByID() (found []Position, reached Position) {
-	date, condition := storedDate, l.filter.condition()
-	if l.date != "" {
-		date, condition = `CAST(`+l.date+` AS INTEGER)`, condition+` AND `+l.hasDate
-	}
+	query, condition := l.queryByID()
 	reached = l.from
 	for last, more := Latest.ID, true; more; l.tx.Pause() {
 		var below int64
 		below, more = l.stepBelow(last)
-		found = append(found, l.find(`SELECT `+date+`, `+l.id+` FROM `+l.withMessage()+` WHERE `+l.where+` AND `+l.id+` > ?6 AND `+l.id+` <= ?7`,
-			condition+` AND `+isBetween(date, l.id), reached, below, last)...)
+		found = append(found, l.find(query, condition, reached, below, last)...)
 		if slices.SortFunc(found, newestFirst); len(found) > maxStep {
 			found, reached = found[:maxStep], found[maxStep-1]
 		}
@@ -89,11 +85,32 @@ func (l *leg) passByID() (found []Position, reached Position) {
 	return found, reached
 }
 
+// queryByID returns the arguments of find for a step of ids.
+func (l *leg) queryByID() (query, condition string) {
+	date, inSpan := storedDate, isBetween(storedDate, l.id)
+	if l.date != "" {
+		date = `CAST(` + l.date + ` AS INTEGER)`
+		inSpan = l.hasDate + ` AND ` + isBetween(date, l.id)
+	}
+	tables, id, condition := l.withMessage(), l.id, l.filter.condition()+` AND `+inSpan
+	if l.hasMostRows() { // it is faster to test every row first, and only then to ask whose it is
+		tables = `message CROSS JOIN ` + l.table + ` ON ` + l.id + ` = +message.ROWID AND (` + inSpan + `) IS TRUE`
+		id, condition = `message.ROWID`, l.filter.condition()
+	}
+	return `SELECT ` + date + `, ` + id + ` FROM ` + tables + ` WHERE ` + l.where + ` AND ` + id + ` > ?6 AND ` + id + ` <= ?7`, condition
+}
+
+// hasMostRows reports a chat that has nearly all of the history.
+func (l *leg) hasMostRows() bool {
+	return l.table != `message` && l.date != "" &&
+		value[int64](l.tx, `SELECT count(*) FROM `+l.table+` WHERE `+l.where, l.key) > l.tx.LastRowID()/4*3
+}
+
 // stepBelow returns the id just below a step of rows that ends at an id, and whether
 // the source has more rows from there down.
 func (l *leg) stepBelow(last int64) (below int64, more bool) {
 	less, offset := 0, maxStep
-	if l.table == `message` && l.where == `TRUE` { // to count its rows would be to read them twice
+	if l.date != "" { // it has its share of all rows, so a step of ids will do, and saves counting
 		less, offset = maxStep, 0
 	}
 	id, more := first(l.tx, itself[int64], `SELECT `+l.id+` FROM `+l.table+` WHERE `+l.where+` AND `+l.id+` <= ?2
@@ -105,7 +122,8 @@ func (l *leg) stepBelow(last int64) (below int64, more bool) {
 }
 
 // find runs a query for the rows from a position up to l.before that meet a
-// condition. IS TRUE keeps SQLite from choosing another index for the condition.
+// condition, with ?6 and ?7 for a step of ids. IS TRUE keeps SQLite from choosing
+// another index for the condition.
 func (l *leg) find(query, condition string, from Position, belowID, lastID int64) []Position {
 	return all(l.tx, positionFields, query+` AND (`+condition+`) IS TRUE`,
 		l.key, from.Date, from.ID, l.before.Date, l.before.ID, belowID, lastID, []byte(l.filter.Words), idList(l.filter.Senders))

@@ -96,7 +96,10 @@ func (ix *looseIndex) catchUp(tx *Tx) (done bool) {
 	rows := all(tx, func(r *looseRow) []any { return append([]any{&r.ID, &r.Date, &r.deleted}, clueFields(&r.Clues)...) }, `
 		SELECT message.ROWID, `+storedDate+` AS date, `+isDeleted+` AS deleted, `+clueColumns+`
 		WHERE message.ROWID IN (
-			SELECT value FROM json_each(?1) UNION ALL SELECT ROWID FROM message WHERE ROWID > ?2 AND ROWID <= ?3 AND `+isLoose+`)
+			SELECT value FROM json_each(?1) UNION ALL SELECT id FROM (
+				SELECT ROWID AS id FROM message WHERE ROWID > ?2 AND ROWID <= ?3
+				EXCEPT SELECT message_id FROM chat_message_join WHERE message_id > ?2 AND message_id <= ?3
+				ORDER BY 1 LIMIT -1)) -- with these, SQLite merges the two as it reads them
 		AND `+isLoose+` ORDER BY message.ROWID`, idList(again), max(ix.settledThrough, ix.through()-unsettledRows), end.ID)
 	if tx.Failed() {
 		return false

@@ -73,18 +73,25 @@ func goOnLiving(b *testbed.Bed) {
 	b.Row(mt.Row{Text: "more", From: other, State: mt.State{Read: true}}, 2)
 }
 
-// workOf returns the pages that each of the quietCalls fetches after a change.
+// workOf returns the pages that each of the quietCalls fetches after a change. Only
+// the first of them may scan the history, and not if it is a check.
 func workOf(b *testbed.Bed) map[string]int {
-	calls := quietCalls(b)
+	work := map[string]int{}
+	measure := func(name string, call func()) {
+		before := must(reader.PagesFetched(b.T.Context(), b.Reader))
+		call()
+		work[name] = must(reader.PagesFetched(b.T.Context(), b.Reader)) - before
+	}
+	var calls map[string]func()
+	measure("the first check", func() { calls = quietCalls(b) })
 	for _, call := range calls {
 		call()
 	}
-	work := map[string]int{}
+	b.Must(b.DeleteRow(mt.RowID(must(b.Reader.Baseline(b.T.Context())))))
+	measure("a route after the last row was deleted", calls["route"])
 	for _, name := range slices.Sorted(maps.Keys(calls)) {
 		goOnLiving(b)
-		before := must(reader.PagesFetched(b.T.Context(), b.Reader))
-		calls[name]()
-		work[name] = must(reader.PagesFetched(b.T.Context(), b.Reader)) - before
+		measure(name, calls[name])
 	}
 	return work
 }
@@ -96,42 +103,15 @@ func TestNoCostGrowsWithOtherPeoplesRows(t *testing.T) {
 	}
 	for _, macOS := range testbed.AllMacOS {
 		t.Run(string(macOS), func(t *testing.T) {
-			few := workOf(quietChat(t, macOS, backdrop{rows: 600, unread: 100, deleted: 100, loose: 100}))
-			many := workOf(quietChat(t, macOS, backdrop{rows: 6000, unread: 3000, deleted: 1500, loose: 1500}))
+			// Both have trees of one depth, since a deeper one takes a page more at each look-up.
+			few := workOf(quietChat(t, macOS, backdrop{rows: 3000, unread: 300, deleted: 900, loose: 300}))
+			many := workOf(quietChat(t, macOS, backdrop{rows: 6000, unread: 3000, deleted: 2000, loose: 2000}))
 			for name, pages := range many {
-				// Deeper trees take a page more at each look-up.
-				if few[name] <= 0 || pages <= 0 || pages > few[name]*3/2 {
+				if few[name] <= 0 || pages <= 0 || pages > few[name]*11/10 {
 					t.Errorf("%s fetched %d pages among few rows, and %d among many", name, few[name], pages)
 				}
-				t.Log(name, few[name], pages)
 			}
 		})
-	}
-}
-
-func TestOnlyTheFirstCallScansAndNeverACheck(t *testing.T) {
-	if testbed.RaceDetector {
-		t.Skip("it has one goroutine, and many rows")
-	}
-	b := quietChat(t, "27", backdrop{rows: 3000})
-	calls, fetched := quietCalls(b), 0
-	cost := func(name string) int {
-		goOnLiving(b)
-		calls[name]()
-		before := fetched
-		fetched = must(reader.PagesFetched(t.Context(), b.Reader))
-		return fetched - before
-	}
-	cost("check")
-	first := cost("route")
-	b.Must(b.DeleteRow(mt.RowID(must(b.Reader.Baseline(t.Context())))))
-	if later := cost("route"); later*5 > first {
-		t.Errorf("the first route fetched %d pages, and one after the last row was deleted %d", first, later)
-	}
-	fresh := open(t, b.Path())
-	must(fresh.Outgoing(t.Context(), queryOf(b)))
-	if check := must(reader.PagesFetched(t.Context(), fresh)); check*5 > first {
-		t.Errorf("the first route fetched %d pages, and the first check %d", first, check)
 	}
 }
 

@@ -23,7 +23,7 @@ func longChat(b *testing.B, n int) *testbed.Bed {
 	bed := testbed.MacOS("15").Open(b)
 	bed.Direct(person)
 	bed.Exec(`
-		PRAGMA cache_size = -500000; DELETE FROM message; DELETE FROM sqlite_sequence WHERE name = 'message';
+		PRAGMA cache_size = -500000;
 		WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ?1)
 		INSERT INTO message (guid, date, service, attributedBody, handle_id, is_from_me, is_sent, is_delivered, is_finished, is_read)
 		SELECT printf('%036d', i), ?2 - (?1 - i) * 1000000000, 'iMessage', iif(i % 10, ?3, ?4), 1, i % 2, 1, 1, 1, 1 FROM n;
@@ -73,6 +73,11 @@ func BenchmarkSearch(b *testing.B) {
 		bench.Race(b, 1,
 			bench.Contender{Name: "instr", Run: func() {
 				bed.Must(db.QueryRow("SELECT count(*) FROM message WHERE instr(attributedBody, CAST('zebra' AS BLOB))").Scan(new(int)))
+			}},
+			bench.Contender{Name: "first-route", Run: func() {
+				fresh := reader.New(bed.Path())
+				must(fresh.Route(b.Context(), hi))
+				bed.Must(fresh.Close())
 			}},
 			bench.Contender{Name: "all", Run: func() { search(b.Context(), reader.Target{}) }},
 			bench.Contender{Name: "one-chat", Run: func() { search(b.Context(), reader.Target{To: person}) }})

@@ -146,7 +146,8 @@ func (h scanningHistory) Outgoing(ctx context.Context, q confirm.Query) ([]confi
 	return h.Reader.Outgoing(ctx, q)
 }
 
-// BenchmarkMemory reports the Go heap that a Reader keeps after a read and two searches.
+// BenchmarkMemory reports the Go heap that a Reader keeps after a read, a route and two
+// searches. One row in ten is loose.
 func BenchmarkMemory(b *testing.B) {
 	heap := func() float64 {
 		var stats runtime.MemStats
@@ -157,6 +158,7 @@ func BenchmarkMemory(b *testing.B) {
 	for _, messages := range []int{1_000, 1_000_000} {
 		b.Run(fmt.Sprint(messages), func(b *testing.B) {
 			bed, _ := crowded(b, messages)
+			bed.Exec(`UPDATE message SET handle_id = ROWID % 4999 + 1 WHERE ROWID % 10 = 0; DELETE FROM chat_message_join WHERE message_id % 10 = 0`)
 			q := queryOf(bed)
 			var kept float64
 			for b.Loop() {
@@ -164,6 +166,7 @@ func BenchmarkMemory(b *testing.B) {
 				r := reader.New(bed.Path())
 				_, err := r.Outgoing(context.Background(), q)
 				bed.Must(err)
+				must(r.Route(context.Background(), hi))
 				must(r.Search(context.Background(), reader.Filter{Target: reader.Target{To: person}, Words: "zebra"}))
 				must(r.Search(context.Background(), reader.Filter{Words: "zebra"}))
 				kept += heap() - before

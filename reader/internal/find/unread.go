@@ -26,10 +26,12 @@ func (v View) IsUnread(row Row) bool {
 // newestIncoming returns the zero Row if a chat has no incoming message.
 func (v View) newestIncoming(chat chatdb.Chat) Row {
 	row, known := v.memo().newestIncoming[chat.ID]
-	if !known {
+	if version := v.Version(); !known {
 		s := Whole(v.Conversation(who.Target{Chat: chat.GUID})).Only(who.Chat{Chat: chat})
 		row, _ = firstOf(v.rowsFrom(v.sources(s), s.Conversation, store.Filter{Kind: store.Incoming}))
-		v.memo().newestIncoming[chat.ID] = row
+		if v.Version() == version { // the walk may have paused
+			v.memo().newestIncoming[chat.ID] = row
+		}
 	}
 	return row
 }

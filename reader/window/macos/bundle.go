@@ -4,13 +4,24 @@ import (
 	"cmp"
 	"io/fs"
 	"os"
-	"path/filepath"
+	"path"
+	"regexp"
 	"strings"
 
 	"howett.net/plist"
 )
 
 const maxInfoBytes = 1 << 20
+
+// Chrome and other Chromium browsers run from a copy of their bundle, such as
+// "Google Chrome.app.bundle", so that an update cannot break their signature.
+const appExtension = `(?i:\.app(?:\.bundle)?)`
+
+var (
+	appFolder = regexp.MustCompile(appExtension + `$`)
+	insideApp = regexp.MustCompile(appExtension + `/`)
+	extension = regexp.MustCompile(`(?:` + appExtension + `|\.[^.]*)$`)
+)
 
 // A bundle is what the files around an executable say about it.
 type bundle struct {
@@ -22,15 +33,29 @@ type bundle struct {
 // readBundle gives no id to an executable that is not directly in a bundle's
 // Contents/MacOS.
 func readBundle(executable string) bundle {
-	dir, ok := strings.CutSuffix(filepath.Dir(executable), "/Contents/MacOS")
+	dir, ok := strings.CutSuffix(path.Dir(executable), "/Contents/MacOS")
 	if !ok {
 		return bundle{}
 	}
+	return bundleAt(dir)
+}
+
+// enclosingApp returns the innermost application that holds an executable.
+func enclosingApp(executable string) bundle {
+	for dir := executable; dir != path.Dir(dir); dir = path.Dir(dir) {
+		if isApplication(dir) {
+			return bundleAt(dir)
+		}
+	}
+	return bundle{}
+}
+
+func bundleAt(dir string) bundle {
 	files := os.DirFS(dir)
 	info := parseInfo(readInfo(files))
 	return bundle{
 		id:            info.ID,
-		name:          cmp.Or(info.DisplayName, info.Name, strings.TrimSuffix(filepath.Base(dir), filepath.Ext(dir))),
+		name:          cmp.Or(info.DisplayName, info.Name, extension.ReplaceAllString(path.Base(dir), "")),
 		isApplication: isApplication(dir),
 		switchName:    switchOf(files),
 	}
@@ -40,8 +65,7 @@ func readBundle(executable string) bundle {
 // it has an id of its own, and would get past a refusal of that app. Xcode and
 // others keep whole apps inside them, in a folder called Applications.
 func isApplication(dir string) bool {
-	parent := filepath.Dir(dir)
-	return filepath.Ext(dir) == ".app" && (!strings.Contains(parent+"/", ".app/") || filepath.Base(parent) == "Applications")
+	return appFolder.MatchString(dir) && (!insideApp.MatchString(dir) || path.Base(path.Dir(dir)) == "Applications")
 }
 
 func switchOf(files fs.FS) string {

@@ -39,26 +39,30 @@ var (
 type element struct {
 	sys *system
 	ref ref
-	pid int32
+	pid int32 // of its app
+
+	drawnBy int32 // that process, or a helper that draws the app's own content
 }
 
 // own takes over one reference to an element. A window.Node has no Close, so
 // the garbage collector releases it.
-func (s *system) own(r ref, pid int32) *element {
-	e := &element{s, r, pid}
+func (s *system) own(r ref, pid, drawnBy int32) *element {
+	e := &element{s, r, pid, drawnBy}
 	runtime.AddCleanup(e, s.drop, r)
 	return e
 }
 
 // relative returns the element for a value that e gave. It returns nil for
-// another process's: through one, an app that was approved could show one that
-// was not.
+// another app's, for a remote view, and if the system does not tell who draws it.
 func (e *element) relative(value ref) *element {
 	var pid int32
-	if !e.sys.is(value, e.sys.elementType) || e.sys.pidOf(value, &pid) != axSuccess || pid != e.pid {
+	if !e.sys.is(value, e.sys.elementType) || e.sys.actualPIDOf(value, &pid) != axSuccess {
 		return nil
 	}
-	return e.sys.own(e.sys.retain(value), pid)
+	if pid != e.pid && pid != e.drawnBy && !drawsFor(e.sys.executable(pid), e.sys.executable(e.pid)) {
+		return nil
+	}
+	return e.sys.own(e.sys.retain(value), e.pid, pid)
 }
 
 // ask makes one call to the element's app.

@@ -33,7 +33,8 @@ type Source struct {
 }
 
 // Open loads the system's libraries. It needs no permission, but reading does.
-// On any system but macOS it returns an error.
+// It returns an error on any system but macOS, and on a macOS that lacks the
+// private call by which a remote view is told from an app's own content.
 func Open() (*Source, error) { return open(func(l library) string { return string(l) }) }
 
 func open(pathOf func(library) string) (*Source, error) {
@@ -56,8 +57,15 @@ func (s *Source) CheckPermission() error {
 
 // Apps lists the processes that own a window, on screen or not. It asks the
 // window server, since AppKit's list stops changing in a program with no run loop.
+//
+// An app's id and name come from the Info.plist beside its executable. An
+// extension, a bare executable or a helper inside another app is no application.
+//
+// The frontmost app is the one that the system names as focused, or else the
+// owner of the front window. While secure input is on, both of these count as
+// frontmost, and every app does if the system names none within 0.1 s.
 func (s *Source) Apps(ctx context.Context) ([]window.App, error) {
-	visible, front, err := s.sys.windowOwners(onScreenOnly | withoutDesktop)
+	visible, windowOwner, err := s.sys.windowOwners(onScreenOnly | withoutDesktop)
 	if err != nil {
 		return nil, err
 	}
@@ -65,6 +73,7 @@ func (s *Source) Apps(ctx context.Context) ([]window.App, error) {
 	if err != nil {
 		return nil, err
 	}
+	front := front{focused: s.sys.focusedApp(ctx), windowOwner: windowOwner}
 	secureInput := s.sys.isSecureInput()
 
 	var apps []window.App
@@ -79,7 +88,7 @@ func (s *Source) Apps(ctx context.Context) ([]window.App, error) {
 		bundles[executable] = b
 		apps = append(apps, window.App{
 			ID: b.id, Name: b.name, PID: int(pid), Application: b.isApplication,
-			OnScreen: slices.Contains(visible, pid), Frontmost: pid == front, SecureInput: secureInput,
+			OnScreen: slices.Contains(visible, pid), Frontmost: front.has(pid, secureInput), SecureInput: secureInput,
 		})
 	}
 	s.remember(bundles, true)
@@ -148,10 +157,23 @@ func (s *Source) application(pid int) (*element, bundle, error) {
 	if executable == "" {
 		return nil, bundle{}, window.ErrGone
 	}
-	return s.sys.own(s.sys.newApplication(id), id), s.bundleOf(executable), nil
+	return s.sys.own(s.sys.newApplication(id), id, id), s.bundleOf(executable), nil
 }
 
-// Windows lists a process's windows on the current Space.
+// Windows lists a process's windows on the current Space. Asking a Chromium app
+// for them makes it build a basic tree, and no switch undoes that.
+//
+// A part of a window that another process draws is withheld, such as an Open
+// panel or a sign-in sheet. An app's own content is not: WebKit's pages, what the
+// helpers in its bundle draw, and the panes of System Settings.
+//
+// A text field whose subrole cannot be read is [window.MaybeSecure]. The length of
+// a text that is too long to fetch is in UTF-16 units. A window's id comes from a
+// private call: if macOS drops it, windows have no ids, and a Reader refuses
+// System Settings.
+//
+// A call to an app cannot be cancelled. It ends at its context's deadline, or
+// after 1 s.
 func (s *Source) Windows(ctx context.Context, pid int) ([]window.Node, error) {
 	app, b, err := s.application(pid)
 	if err != nil {

@@ -108,18 +108,18 @@ func TestValuesThatAreNeverAskedFor(t *testing.T) {
 func TestApps(t *testing.T) {
 	m := newMac(t)
 	dir := t.TempDir()
-	bundled := func(bundle string, info bundleInfo) string {
+	binary := func(bundle string, info bundleInfo) string {
 		data, err := plist.Marshal(info, plist.BinaryFormat)
 		must(t, err)
 		writeFile(t, filepath.Join(dir, bundle, "Contents/Info.plist"), string(data))
 		return filepath.Join(dir, bundle, "Contents/MacOS/run")
 	}
-	m.run(bundled("Dock.app", bundleInfo{ID: "a.dock", Name: "The Dock"}), 20, true)
-	m.run(bundled("Hidden.app", bundleInfo{ID: "a.hidden", Name: "x", DisplayName: "Shown"}), normalLayer, false)
-	m.run(bundled("Front.app", bundleInfo{ID: "a.front"}), normalLayer, true)
-	m.run(bundled("Front.app/Contents/Frameworks/Helper.app", bundleInfo{ID: "a.helper"}), normalLayer, true)
-	m.run(bundled("Front.app/Contents/Applications/Tool.app", bundleInfo{ID: "a.tool"}), normalLayer, false)
-	m.run(bundled("Pane.appex", bundleInfo{ID: "a.pane"}), normalLayer, false)
+	m.run(binary("Dock.app", bundleInfo{ID: "a.dock", Name: "The Dock"}), 20, true)
+	m.run(binary("Hidden.app", bundleInfo{ID: "a.hidden", Name: "x", DisplayName: "Shown"}), normalLayer, false)
+	m.run(binary("Front.app", bundleInfo{ID: "a.front"}), normalLayer, true)
+	m.run(binary("Front.app/Contents/Frameworks/Helper.app", bundleInfo{ID: "a.helper"}), normalLayer, true)
+	m.run(binary("Front.app/Contents/Applications/Tool.app", bundleInfo{ID: "a.tool"}), normalLayer, false)
+	m.run(binary("Pane.appex", bundleInfo{ID: "a.pane"}), normalLayer, false)
 	m.run(filepath.Join(dir, "Front.app/Contents/MacOS/bin/tool"), normalLayer, false)
 
 	got, err := m.Apps(t.Context())

@@ -41,6 +41,8 @@ type mac struct {
 	setTrusted     func(bool)
 	setSecureInput func(bool)
 	setWindowLists func(all, onScreen ref)
+	systemWide     func() ref
+	setFocusHung   func(bool)
 	setHung        func(pid int32, hung bool)
 	start          func(pid int32, path string, root ref)
 	end            func(pid int32)
@@ -81,6 +83,7 @@ func newMac(t *testing.T, flags ...string) *mac {
 		"live": function(&m.live), "take_fault": function(&m.takeFault), "set_trusted": function(&m.setTrusted),
 		"set_secure_input": function(&m.setSecureInput), "set_window_lists": function(&m.setWindowLists),
 		"set_hung": function(&m.setHung), "start": function(&m.start), "end": function(&m.end), "model": function(&m.model),
+		"system_wide": function(&m.systemWide), "set_focus_hung": function(&m.setFocusHung),
 		"text": function(&m.text), "put": function(&m.put), "append": function(&m.add), "asked": function(&m.asked),
 	} {
 		bind(name, to)
@@ -96,7 +99,11 @@ func newMac(t *testing.T, flags ...string) *mac {
 }
 
 // unreleased counts the live objects, apart from the names that are kept for good.
-func (m *mac) unreleased() int { return m.live() - len(m.sys.names.names) }
+func (m *mac) unreleased() int {
+	m.sys.names.mu.Lock()
+	defer m.sys.names.mu.Unlock()
+	return m.live() - len(m.sys.names.names)
+}
 
 // awaitRelease gives the garbage collector time to release the elements.
 func (m *mac) awaitRelease() (leaked int) {
@@ -158,12 +165,11 @@ type app struct {
 // launch starts an app from a new bundle that holds these further files. Its
 // window is behind those of the apps before it.
 func (m *mac) launch(id string, files ...string) *app {
-	dir := filepath.Join(m.t.TempDir(), "Notes.app", "Contents")
+	dir := filepath.Join(m.t.TempDir(), "Notes.app")
 	for _, name := range files {
-		writeFile(m.t, filepath.Join(dir, name), "")
+		writeFile(m.t, filepath.Join(dir, "Contents", name), "")
 	}
-	writeFile(m.t, filepath.Join(dir, "Info.plist"), `<plist><dict><key>CFBundleIdentifier</key><string>`+id+`</string></dict></plist>`)
-	return m.run(filepath.Join(dir, "MacOS", "Notes"), normalLayer, true)
+	return m.run(bundled(m.t, dir, id), normalLayer, true)
 }
 
 func (m *mac) run(executable string, layer int, onScreen bool) *app {

@@ -11,8 +11,11 @@ const (
 )
 
 // Switch tells whether an Electron or Chromium app has been asked to show its
-// elements. A request of this Source's counts at once: the app may take 2 s to
-// say so, or never, and a Reader turns off only a switch that it finds on.
+// elements. The switch is AXManualAccessibility if the app's bundle holds Electron's
+// framework, and AXEnhancedUserInterface if it holds Chromium's.
+//
+// A request of this Source's counts at once: the app may take 2 s to say so, or
+// never, and a Reader turns off only a switch that it finds on.
 func (s *Source) Switch(ctx context.Context, pid int) (name string, on bool, err error) {
 	app, b, err := s.application(pid)
 	if err != nil || b.switchName == "" {

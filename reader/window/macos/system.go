@@ -42,8 +42,10 @@ type system struct {
 
 	isTrusted      func() bool
 	newApplication func(pid int32) ref
+	newSystemWide  func() ref
 	setTimeout     func(element ref, seconds float32) axError
 	pidOf          func(element ref, pid *int32) axError
+	actualPIDOf    func(element ref, pid *int32) axError // private; for a remote view, pidOf gives the app's
 	copyValue      func(element, name ref, out *ref) axError
 	copyValues     func(element, names ref, options uint32, out *ref) axError
 	countItems     func(element, name ref, n *int) axError
@@ -104,6 +106,7 @@ func (s *system) symbols() []symbol {
 		{applicationServices, "AXIsProcessTrusted", function(&s.isTrusted)},
 		{applicationServices, "AXUIElementGetTypeID", function(&s.elementType)},
 		{applicationServices, "AXUIElementCreateApplication", function(&s.newApplication)},
+		{applicationServices, "AXUIElementCreateSystemWide", function(&s.newSystemWide)},
 		{applicationServices, "AXUIElementSetMessagingTimeout", function(&s.setTimeout)},
 		{applicationServices, "AXUIElementGetPid", function(&s.pidOf)},
 		{applicationServices, "AXUIElementCopyAttributeValue", function(&s.copyValue)},
@@ -115,6 +118,7 @@ func (s *system) symbols() []symbol {
 		{applicationServices, "AXUIElementSetAttributeValue", function(&s.setValue)},
 		{applicationServices, "AXValueGetTypeID", function(&s.pairType)},
 		{applicationServices, "AXValueGetValue", function(&s.pairValue)},
+		{applicationServices, "_AXUIElementGetActualPid", function(&s.actualPIDOf)},
 		{applicationServices, privateWindowID, function(&s.windowID)},
 
 		{coreGraphics, "CGWindowListCopyWindowInfo", function(&s.copyWindowList)},

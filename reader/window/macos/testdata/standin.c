@@ -55,6 +55,8 @@ static _Atomic(const char *) fault;
 static process *processes;
 static object *window_lists[2]; // all, and on screen
 static bool trusted = true, secure_input;
+static atomic_bool focus_hung;
+static object system_wide = {.kind = ELEMENT, .model = true};
 
 static object *create(enum kind kind) {
 	object *o = calloc(1, sizeof *o);
@@ -185,7 +187,13 @@ uintptr_t AXUIElementGetTypeID(void) { return ELEMENT; }
 uintptr_t AXValueGetTypeID(void) { return PAIR; }
 bool AXIsProcessTrusted(void) { return trusted; }
 int32_t AXUIElementGetPid(object *e, int32_t *pid) { *pid = check(e, ELEMENT)->pid; return 0; }
-int32_t AXUIElementSetMessagingTimeout(object *e, float seconds) { check(e, ELEMENT)->timeout = seconds; return 0; }
+object *AXUIElementCreateSystemWide(void) { return copy(&system_wide); }
+
+int32_t AXUIElementSetMessagingTimeout(object *e, float seconds) {
+	if (check(e, ELEMENT)->target == &system_wide) fault = "a timeout for the whole process";
+	check(e, ELEMENT)->timeout = seconds;
+	return 0;
+}
 
 bool AXValueGetValue(object *v, uint32_t kind, double *out) {
 	if (check(v, PAIR)->pair != (int)kind) return false;
@@ -201,6 +209,10 @@ object *AXUIElementCreateApplication(int32_t pid) {
 // reach sends a message to an element's app.
 static int32_t reach(object *e) {
 	e = check(e, ELEMENT);
+	if (e->target == &system_wide) {
+		while (focus_hung) usleep(1000);
+		return trusted ? 0 : API_DISABLED;
+	}
 	if (e->timeout <= 0) fault = "a call without a timeout";
 	if (!trusted) return API_DISABLED;
 	process *p = running(e->pid);
@@ -256,6 +268,7 @@ int32_t AXUIElementCopyAttributeValues(object *e, object *name, long index, long
 
 // The model keeps these as if they were attributes.
 CONSTANT_TEXT(actions_key, u"actions");
+CONSTANT_TEXT(actual_key, u"actual"); // the process that draws an element, if not its app
 CONSTANT_TEXT(settable_key, u"settable");
 CONSTANT_TEXT(window_key, u"window");
 CONSTANT_TEXT(written_key, u"written");
@@ -267,6 +280,13 @@ int32_t AXUIElementIsAttributeSettable(object *e, object *name, uint8_t *out) {
 	int32_t error = look(e, settable_key, &value);
 	if (!error) *out = check(name, STRING) && value->x;
 	return error;
+}
+
+int32_t _AXUIElementGetActualPid(object *e, int32_t *pid) {
+	entry *actual = find(check(e, ELEMENT), actual_key);
+	if (actual && actual->value->pair == FAILURE) return actual->value->x;
+	*pid = actual ? actual->value->x : e->pid;
+	return 0;
 }
 
 #ifndef WITHOUT_PRIVATE
@@ -314,6 +334,8 @@ void standin_set_trusted(bool on) { trusted = on; }
 void standin_set_secure_input(bool on) { secure_input = on; }
 void standin_set_window_lists(object *all, object *on_screen) { window_lists[0] = all, window_lists[1] = on_screen; }
 void standin_set_hung(int32_t pid, bool hung) { running(pid)->hung = hung; }
+void standin_set_focus_hung(bool hung) { focus_hung = hung; }
+object *standin_system_wide(void) { return &system_wide; }
 void standin_end(int32_t pid) { running(pid)->path = NULL; }
 void standin_append(object *array, object *item) { append(array, item); }
 object *standin_text(const char *s) { return model(CFStringCreateWithCString(NULL, (const unsigned char *)s, 0x08000100)); }

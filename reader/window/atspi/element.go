@@ -16,7 +16,7 @@ const (
 	screenCoordinates = uint32(0)
 	windowCoordinates = uint32(1) // Wayland has no others
 
-	maxActions = 8
+	maxActions = 16
 	shortList  = 100 // children that are listed in one call
 )
 
@@ -33,6 +33,14 @@ type element struct {
 func (e *element) has(iface string) bool { return slices.Contains(e.interfaces, iface) }
 func (e *element) isField() bool         { return e.role == textField || e.role == textArea }
 func (e *element) secure() bool          { return e.role == secureField || e.subrole == window.MaybeSecure }
+
+// isTextView tells GTK 4's text view from an entry that calls itself multi-line.
+// Actions come from a widget's class. An entry has no menu of its own, and the
+// bare text widget inside one, which has, can also toggle its visibility.
+func (e *element) isTextView() bool {
+	allKnown := len(e.actions) < maxActions && !slices.Contains(e.actions, "")
+	return e.role == textArea && allKnown && slices.Contains(e.actions, "menu.popup") && !slices.Contains(e.actions, "misc.toggle-visibility")
+}
 
 // hidden reports such things as a closed menu and the pages behind a tab. They
 // are given no children, so that a Reader passes over them.
@@ -143,6 +151,9 @@ func (n *node) fetchDetails(ctx context.Context) error {
 		if err := n.fetchActions(ctx); err != nil {
 			return err
 		}
+	}
+	if n.toolkit.textViewsByActions && e.isTextView() {
+		e.subrole = ""
 	}
 	// Chromium has made the label into the name already.
 	if e.name == "" && !n.toolkit.chromium && (len(e.info.Actions) > 0 || e.has(number) || e.has(editableText)) {

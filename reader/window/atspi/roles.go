@@ -96,15 +96,16 @@ func (n *node) classify(atspiRole uint32) (role, subrole string) {
 	case !n.isWindow && role == topLevel, role == staticText && n.textIsChildren():
 		return group, ""
 	case role == textField && e.states.has(stateMultiLine):
-		return textArea, ""
+		role = textArea
 	case atspiRole == rolePageTab:
 		return role, tab
 	case role == "":
 		role = unknown
 	}
-	// Whatever takes one line of text can hide it, even in the role of a row.
-	takesLine := role == textField || e.has(editableText) && !e.has(number) && !e.states.has(stateMultiLine)
-	if takesLine && !n.toolkit.marksPasswords {
+	// Whatever takes text can hide it. An app chooses its role and its states, so
+	// they prove nothing: only isTextView can clear it.
+	takesText := role == textField || role == textArea || e.has(editableText) && !e.has(number)
+	if takesText && !n.toolkit.marksPasswords {
 		return role, window.MaybeSecure
 	}
 	return role, ""

@@ -26,6 +26,10 @@ type toolkit struct {
 	// It names an element that has no name after its class, such as GtkEntry.
 	namesByClass bool
 
+	// Its text views, which cannot hide their text, are told from its entries by
+	// their actions: see element.isTextView.
+	textViewsByActions bool
+
 	// It draws web pages as Chromium does: see page.go.
 	chromium bool
 }
@@ -34,7 +38,7 @@ type toolkit struct {
 var toolkits = map[string]toolkit{
 	"GAIL":     {marksPasswords: true}, // GTK 2
 	"gtk":      {marksPasswords: true, survivesGetAll: true},
-	"GTK":      {survivesGetAll: true, namesByClass: true},
+	"GTK":      {survivesGetAll: true, namesByClass: true, textViewsByActions: true},
 	"Qt":       {marksPasswords: true, screenFrames: true, hidesByState: true},
 	"Chromium": {marksPasswords: true, survivesGetAll: true, hidesByState: true, chromium: true},
 	"Gecko":    {marksPasswords: true}, // Firefox and Thunderbird

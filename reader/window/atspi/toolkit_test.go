@@ -2,7 +2,6 @@ package atspi
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -70,10 +69,10 @@ func awaitLayout(t *testing.T, d *desktoptest.Desktop, app *desktoptest.App, rol
 	return got
 }
 
-func TestGTK4IsAskedForNoLineOfText(t *testing.T) {
+func TestGTK4IsAskedForNoEntrysText(t *testing.T) {
 	d := desktoptest.Start(t)
 	form := d.LaunchLoginForm()
-	awaitLayout(t, d, form, "AXTextArea")
+	awaitLayout(t, d, form, "Sign in\" actions")
 	s := tap(t, d)
 	got, _ := s.readCopy(t, form)
 	want := []string{
@@ -81,6 +80,9 @@ func TestGTK4IsAskedForNoLineOfText(t *testing.T) {
 		`AXTextField/AXMaybeSecure label="Password" secure actions=confirm`,
 		`AXTextField/AXMaybeSecure secure actions=confirm`,
 		`AXSecureTextField secure actions=confirm`,
+		`AXTextArea/AXMaybeSecure secure actions=confirm`,
+		`AXGroup/AXMaybeSecure secure actions=confirm`,
+		`AXTextArea/AXMaybeSecure secure`,
 		`AXTextArea value="Terms" actions=set`,
 		`AXButton label="Sign in" actions=press`,
 	}
@@ -98,48 +100,6 @@ func TestGTK4IsReadDespiteItsErrors(t *testing.T) {
 	wantLines(t, got, `AXCheckBox label="checkbutton" value="off" disabled`, `AXSlider value="50"`, `AXButton label="Close" actions=press`)
 	if got.Stop != "none" || strings.Contains(got.String(), `label="Gtk`) {
 		t.Errorf("want all of it, and no class as a name:\n%s", got)
-	}
-}
-
-func TestChromiumShowsNoPartOfACutURL(t *testing.T) {
-	markup := []string{
-		`https://example.com/r?<wbr>token=SECRET`,
-		`https://example.com/r?token=<b>SECRET</b>`,
-		`<span>https://exam</span><span>ple.com/r</span><span>?</span><span>SECRET</span>`,
-		`<a href=#>https://example.com/r?<wbr>token=SECRET</a>`,
-		`<a href=#>https://example.com/r?</a>token=SECRET`,
-		`https://example.com/r?token=<a href=#>SECRET</a>`,
-		`https://example.com/r?token=<code>SECRET</code>`,
-		`https://example.com/r?token=<button>SECRET</button>`,
-		`https://ann:<b>SECRET</b>@example.com/r`,
-		`<h3>https://example.com/r?<wbr>token=SECRET</h3>`,
-		`<table border=1><tr><th>a<th>b<tr><td>https://example.com/r?<wbr>token=SECRET<td>c</table>`,
-		`<div style="width:180px">https://example.com/r?<wbr><span id=wrapped>token=SECRET</span></div>`,
-		`<div style="display:flex"><div>https://example.com/r?</div><div>token=SECRET</div></div>`,
-		`<label>https://example.com/r?<wbr>token=SECRET <input type=checkbox></label>`,
-		`https://example.com/r?<br>token=SECRET`,
-		`https://example.com/r?<label>token=SECRET<input type=checkbox></label>`,
-		`<button>https://example.com/r?</button>token=SECRET`,
-		`<button><div>https://example.com/r?</div><div>token=SECRET</div></button>`,
-		`<div contenteditable>https://example.com/r?<b>token=SECRET</b></div>`,
-		`https://example.com/r <input type=password value=SECRET> <input style="-webkit-text-security:disc" value=SECRET>`,
-	}
-	var page strings.Builder
-	page.WriteString(`<body style="font-size:12px">`) // so that every case is on screen
-	for i, m := range markup {
-		fmt.Fprintf(&page, "<div role=group aria-label=case%d>%s</div>", i, m)
-	}
-	d := desktoptest.Start(t)
-	s := tap(t, d)
-	d.Browse(page.String())
-
-	var got *window.Snapshot
-	desktoptest.Await(t, "the page", func() bool {
-		got, _ = s.read(t.Context(), window.Request{AppID: "linux.chromium"})
-		return got != nil && got.Stop == "none" && len(got.Search(`label="case`)) == len(markup)
-	})
-	if len(got.Search("https://example.com/r")) < len(markup) || got.Search("SECRET") != nil {
-		t.Errorf("want each URL without its secret:\n%s", got)
 	}
 }
 

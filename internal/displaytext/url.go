@@ -23,7 +23,8 @@ var (
 	password = regexp.MustCompile(`[\pL\pN._~%+-]*:.*@(` + hostPattern + `)`)
 
 	// What follows this colon is no port, so it is the start of a password.
-	unendedLogin = regexp.MustCompile(`(?:^|:)//([^/?#:\[]*:(?:\d*[^/?#@\d][^/?#@]*)?)(?:/|$)`)
+	unendedLogin   = regexp.MustCompile(`(?:^|:)//([^/?#:\[]*:(?:\d*[^/?#@\d][^/?#@]*)?)(?:/|$)`)
+	endsInPassword = regexp.MustCompile(`^(?i:https?)://[^/@:\[]*:\d*\pL[^/@]*$`)
 
 	// After these schemes, name@host is an address and not a password.
 	addressScheme = regexp.MustCompile(`^[^:]*\b(?i:mailto|sms|imessage|facetime|facetime-audio|sips?|xmpp):`)
@@ -83,7 +84,8 @@ func scrubToken(token string) string {
 
 // dropUnescapedLogin removes a login whose password holds a bare /, ? or #, as
 // generated ones do. If the login ends in what was cut as the query, the host
-// goes too, since it cannot be told from a part of a real query.
+// goes too, since it cannot be told from a part of a real query. A web address
+// that ends inside a password, before its @, loses that login too.
 func dropUnescapedLogin(url, query string) string {
 	found := unendedLogin.FindStringSubmatchIndex(url)
 	if found == nil {
@@ -93,7 +95,7 @@ func dropUnescapedLogin(url, query string) string {
 	if at := strings.LastIndexByte(url, '@'); at > firstSlash {
 		return url[:login] + url[at+1:]
 	}
-	if strings.Contains(query, "@") {
+	if endsInPassword.MatchString(url) || strings.Contains(query, "@") {
 		return url[:login] + "…"
 	}
 	return url

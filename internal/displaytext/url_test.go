@@ -46,6 +46,7 @@ func TestRedactScrubsURLs(t *testing.T) {
 		{"a password with a slash and a question mark", "https://ann:p/w?x@example.com/a", "https://…"},
 		{"a login before a path with an at sign", "https://ann:pw@example.com/@bob", "https://example.com/@bob"},
 		{"a port is no password", "http://web:3000?to=ann@example.com", "http://web:3000"},
+		{"a web address that ends inside a password", "https://ann:hunter2", "https://…"},
 		{"nor is anything with no at sign", "myapp://open:item?id=1", "myapp://open:item"},
 		{"a token as the name", "https://token@example.com", "https://example.com"},
 		{"a login with no scheme", "(ann:pw@example.com/a)", "(example.com/a)"},

@@ -27,14 +27,17 @@ type Element struct {
 	// order. They tell what a person could do; this package does none of them.
 	Actions []string
 
-	Secure            bool // its value was not asked for
+	Secure            bool // it may hold a password, so it has no value
 	Focused, Disabled bool
-	Redacted          bool // part of a URL was removed
+	Redacted          bool // part of a URL, or what may be a password, was removed
 }
 
 // rawText is an element's label and value as the app gave them. It is never
 // shown. A text that is too long to show is left empty.
-type rawText struct{ label, value string }
+type rawText struct {
+	label, value string
+	bullets      int // in a masked field, whose value is left empty
+}
 
 // describe reads the value of p, and returns its Element without a place.
 func describe(ctx context.Context, p probe, info Info) (Element, rawText, error) {
@@ -45,6 +48,9 @@ func describe(ctx context.Context, p probe, info Info) (Element, rawText, error)
 	var raw rawText
 	var label displaytext.AppText
 	label, raw.label = labelOf(info)
+	if raw.bullets = maskedLength(p.role, text); raw.bullets > 0 {
+		p.subrole, text, chars = MaybeSecure, "", 0
+	}
 	value := displaytext.AppText{LeftOut: chars}
 	if chars <= displaytext.MaxChars {
 		value = displaytext.Redact(text)

@@ -32,12 +32,17 @@ type flow struct {
 	last    *run // nil once a line has ended for certain
 	atBlock bool // the edge of a block
 	spaced  bool // white space
+
+	room    displaytext.Room // before the next run
+	sibling *image.Rectangle // the frame of the node before the next, under the same parent
 }
 
 type run struct {
 	text   string
 	line   int  // the index of the element that shows it, or noLine
 	spaced bool // a space comes before it
+	isName bool // it is that element's name, and not text that the element shows
+	room   displaytext.Room
 
 	parent string // its parent's path
 	frame  *image.Rectangle
@@ -45,10 +50,13 @@ type run struct {
 
 // passEdge notes that the walk enters or leaves a node.
 func (f *flow) passEdge(p probe, info Info) {
-	if !inlineRoles[p.role] && !wrapperRoles[p.role] {
-		f.endLine()
-	} else if info.Block {
+	switch {
+	case inlineRoles[p.role], wrapperRoles[p.role]:
+		f.atBlock = f.atBlock || info.Block
+	case controlRoles[p.role]: // which can touch the text beside it
 		f.atBlock = true
+	default:
+		f.endLine()
 	}
 }
 
@@ -67,16 +75,24 @@ func (f *flow) skip() {
 // whose @ was still to come, so it stands in the flow as that.
 func (f *flow) breakOff() { f.runs = append(f.runs, run{text: "@", line: noLine}) }
 
-// passName is for an element with no runs of its own, such as a button. If its
-// name starts a URL's query or goes on with one, the text after it may be the rest.
-func (f *flow) passName(name string, frame *image.Rectangle) {
-	switch {
-	case name == "":
-	case displaytext.Redact(name).Redacted:
-		f.addUnshown(" " + name)
-	case f.wouldHide(name, frame):
-		f.addUnshown(name)
+// addName is for an element with no runs of its own, such as a button. Its name
+// is a run like any other, since a URL can start, go on or end in it.
+func (f *flow) addName(name string, frame *image.Rectangle, line int) {
+	if name == "" {
+		return
 	}
+	if f.atBlock && !f.touchesLast(frame) {
+		f.endLine()
+	}
+	f.add(run{text: name, line: line, isName: true, frame: frame})
+	f.spaced = true
+}
+
+// add adds a run that has a place on the screen.
+func (f *flow) add(r run) {
+	r.room = f.room
+	f.runs = append(f.runs, r)
+	f.last, f.atBlock, f.spaced, f.room = &r, false, false, displaytext.NoRoom
 }
 
 // addUnshown adds text that gets no line.
@@ -92,7 +108,7 @@ func (f *flow) addUnshown(text string) {
 // its own. A run of text may join the line before it instead.
 func (w *walk) showInPage(f found) bool {
 	if f.raw.label != "" {
-		label := displaytext.RedactSpaced(f.raw.label)
+		label := displaytext.RedactName(f.raw.label)
 		if w.flow.wouldHide(f.raw.label, f.frame) {
 			label = displaytext.AppText{Redacted: true}
 		}
@@ -129,15 +145,14 @@ func (w *walk) addRun(f found) (ownLine bool) {
 		f.Actions = nil // a browser gives a text those of what holds it
 		w.found, ownLine = append(w.found, f), true
 	}
-	fl.runs = append(fl.runs, r)
-	fl.last, fl.atBlock, fl.spaced = &r, false, false
+	fl.add(r)
 	return ownLine
 }
 
 // lineToJoin returns the last line if the run goes on with it, and else noLine.
 func (w *walk) lineToJoin(r run, f found) int {
 	last := w.flow.last
-	if last == nil || w.flow.atBlock || last.line != len(w.found)-1 {
+	if last == nil || last.isName || w.flow.atBlock || last.line != len(w.found)-1 {
 		return noLine
 	}
 	line := w.found[last.line]
@@ -155,8 +170,10 @@ func (f *flow) touchesLast(frame *image.Rectangle) bool {
 
 // follows reports whether b is level with a, with less than gap between them.
 func follows(a, b *image.Rectangle, gap int) bool {
-	return a != nil && b != nil && a.Min.Y < middle(*b) && middle(*b) < a.Max.Y && a.Inset(-gap).Overlaps(*b)
+	return a != nil && b != nil && isLevel(*a, *b) && a.Inset(-gap).Overlaps(*b)
 }
+
+func isLevel(a, b image.Rectangle) bool { return a.Min.Y < middle(b) && middle(b) < a.Max.Y }
 
 // wouldHide reports whether a label, put at the end of the flow, would be a
 // secret part of a URL that is under way there.
@@ -188,15 +205,29 @@ func (f *flow) lastWord() (texts []string) {
 	return texts
 }
 
-// redactInto gives each line the text of its runs.
-func (f *flow) redactInto(lines []found) {
-	texts := make([]string, len(f.runs))
+// redact returns what may be shown of each run.
+func (f *flow) redact() []displaytext.AppText {
+	texts, rooms := make([]string, len(f.runs)), make([]displaytext.Room, len(f.runs))
 	for i, r := range f.runs {
-		texts[i] = r.text
+		texts[i], rooms[i] = r.text, r.room
 	}
+	redacted := displaytext.RedactRuns(texts)
+	displaytext.DropURLTails(redacted, rooms)
+	return redacted
+}
+
+// redactInto gives each line the text of its runs. A line loses its label if the
+// runs around its name show more of that name to be secret than the name does alone.
+func (f *flow) redactInto(lines []found) {
 	joined := map[int]displaytext.AppText{}
-	for i, redacted := range displaytext.RedactRuns(texts) {
-		if r := f.runs[i]; r.line != noLine {
+	for i, redacted := range f.redact() {
+		switch r := f.runs[i]; {
+		case r.line == noLine:
+		case r.isName:
+			if redacted.Redacted && redacted != displaytext.RedactRuns([]string{r.text})[0] {
+				lines[r.line].Label, lines[r.line].Redacted = "", true
+			}
+		default:
 			text := joined[r.line]
 			if r.spaced {
 				text.Shown += " "

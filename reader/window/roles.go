@@ -36,6 +36,8 @@ var (
 	// In a web page, a single text inside one of these is shown as its value.
 	holderRoles = setOf("AXRow AXTextField AXTextArea")
 
+	fieldRoles = setOf("AXTextField AXTextArea AXComboBox")
+
 	// The value of these is a state or a number, and not text.
 	gaugeRoles = setOf(toggles + "AXSlider AXScrollBar AXValueIndicator AXSplitter AXProgressIndicator AXLevelIndicator")
 

@@ -48,7 +48,7 @@ type App struct {
 
 	Application bool // not an extension, a view service or a bare executable
 	OnScreen    bool // it has a visible window
-	Frontmost   bool
+	Frontmost   bool // or, while secure input is on, it may be
 	SecureInput bool // the system's secure input is on
 }
 
@@ -105,4 +105,5 @@ type Info struct {
 	HoldsPage bool // a browser's window: without an AXWebArea, the read is not complete
 	OffScreen bool // scrolled out of view, even if Frame lies within the window
 	Block     bool // it starts and ends a line of text, as a paragraph does
+	OwnLabel  bool // its Title is not made from other elements, so no field's text is in it
 }

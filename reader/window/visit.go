@@ -14,8 +14,8 @@ func (w *walk) visit(ctx context.Context, n Node, at place) error {
 		return err
 	}
 	if at.inPage {
-		w.flow.passEdge(p, info)
-		defer w.flow.passEdge(p, info)
+		w.flow.enter(p, info, at.parent)
+		defer w.flow.leave(p, info)
 	}
 	var head batch
 	hidden := outOfSight(info, w.frame) && !(at.inPage && justBelow(info.Frame, at.view))
@@ -49,12 +49,20 @@ func (w *walk) visit(ctx context.Context, n Node, at place) error {
 	if isLandmark {
 		w.landmark = &span{}
 	}
-	shown := !wrapper && w.show(found{Element: e, identifier: info.Identifier, path: at.path, frame: info.Frame, raw: raw}, at)
+	f := found{Element: e, identifier: info.Identifier, path: at.path, frame: info.Frame, raw: raw, borrowsLabel: at.inPage && !info.OwnLabel}
+	shown := !wrapper && w.show(f, at)
+	if raw.bullets > 0 {
+		head = batch{} // its children would give its length again
+	}
 	if err == nil {
 		err = w.descend(ctx, p, head, at.inside(p, info, wrapper, shown))
 	}
 	if at.inPage && head.total == 0 {
-		w.flow.passName(raw.label, info.Frame)
+		line := noLine
+		if shown {
+			line = before.lines
+		}
+		w.flow.addName(raw.label, info.Frame, line)
 	}
 	if shown {
 		w.dropRepeats(before, at.inPage || p.isPage())
@@ -86,6 +94,7 @@ func (w *walk) show(f found, at place) bool {
 // inside returns the place of the children of the node at this place.
 func (at place) inside(p probe, info Info, wrapper, shown bool) place {
 	at.all++
+	at.parent = info.Frame
 	if !wrapper {
 		at.deep++
 	}

@@ -39,6 +39,7 @@ type found struct {
 	frame            *image.Rectangle
 	raw              rawText
 	runsAreLabel     bool // the runs of text that belong to it make its label, and not its value
+	borrowsLabel     bool // it is in a page, and its label may be made from other elements
 }
 
 // A span is the indexes from start up to end, which is left out.
@@ -64,6 +65,7 @@ type place struct {
 	// wrappers, and those that are shown.
 	all, deep, printed int
 
+	parent *image.Rectangle // its parent's frame
 	inPage bool             // an ancestor is an AXWebArea
 	view   *image.Rectangle // the part of the window that its ancestors leave open
 }
@@ -88,6 +90,7 @@ func walkWindow(ctx context.Context, win openWindow, limit int) (*walk, error) {
 		return nil, err
 	}
 	w.flow.redactInto(w.found)
+	withholdMasked(w.found)
 	return w, nil
 }
 

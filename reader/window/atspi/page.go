@@ -18,6 +18,8 @@ func (n *node) fetchMarkup(ctx context.Context) error {
 	err := n.send(ctx, accessible+".GetAttributes").storeIfAny(&attributes)
 	display := attributes["display"]
 	e.info.Block = display != "" && display != "contents" && !strings.Contains(display, "inline")
+	from := attributes["name-from"]
+	e.info.OwnLabel = e.name != "" && (from == "attribute" || from == "contents" && e.childCount == 0)
 	if e.role == group && slices.Contains(strings.Fields(attributes["xml-roles"]), "main") {
 		e.subrole = mainLandmark
 	}

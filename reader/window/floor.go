@@ -69,7 +69,11 @@ func (f Floor) refuseProcess(app App) error {
 	if app.PID == os.Getpid() {
 		return fail(ErrRefusedOwnApp)
 	}
-	return f.refuseID(normalID(app.ID))
+	err := f.refuseID(normalID(app.ID))
+	if err == nil && app.Refused {
+		return fail(ErrRefusedApp)
+	}
+	return err
 }
 
 // refuse returns the first reason why app may not be read, if there is one.

@@ -47,6 +47,7 @@ type App struct {
 	PID      int
 
 	Application bool // not an extension, a view service or a bare executable
+	Refused     bool // the Source knows it for a terminal, a password manager or the like
 	OnScreen    bool // it has a visible window
 	Frontmost   bool // or, while secure input is on, it may be
 	SecureInput bool // the system's secure input is on

@@ -53,10 +53,14 @@ func (s *tapped) read(ctx context.Context, q window.Request) (*window.Snapshot, 
 	return (&window.Reader{Source: s.Source, Floor: Floor()}).Read(ctx, q)
 }
 
-// readInTime reads again after a timeout, which a busy machine can cause.
 func (s *tapped) readInTime(ctx context.Context, q window.Request) (*window.Snapshot, error) {
+	return readInTime(ctx, &window.Reader{Source: s.Source, Floor: Floor()}, q)
+}
+
+// readInTime reads again after a timeout, which a busy machine can cause.
+func readInTime(ctx context.Context, r *window.Reader, q window.Request) (*window.Snapshot, error) {
 	for range 10 {
-		got, err := s.read(ctx, q)
+		got, err := r.Read(ctx, q)
 		late := errors.Is(err, window.ErrNotResponding) || err == nil && (got.Stop == "deadline" || got.Stop == "app_not_responding")
 		if !late {
 			return got, err
@@ -177,6 +181,9 @@ func TestRefusedAppsAreAskedNothing(t *testing.T) {
 		app := d.Launch(d.Alias("zenity", tc.executable), "--info", "--name=zenity")
 		if _, err := s.readInTime(t.Context(), window.Request{AppID: tc.id}); !errors.Is(err, tc.want) {
 			t.Errorf("%s: got %v, want %v", tc.id, err, tc.want)
+		}
+		if _, err := readInTime(t.Context(), &window.Reader{Source: s.Source}, window.Request{AppID: tc.id}); !errors.Is(err, tc.want) {
+			t.Errorf("%s, for a host that gave no Floor: got %v, want %v", tc.id, err, tc.want)
 		}
 		if _, err := s.readInTime(t.Context(), zenity(app)); !errors.Is(err, window.ErrTargetMismatch) {
 			t.Errorf("%s under the name it gives itself: got %v, want %v", tc.id, err, window.ErrTargetMismatch)

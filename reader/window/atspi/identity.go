@@ -1,6 +1,7 @@
 package atspi
 
 import (
+	"errors"
 	"os"
 	"path"
 	"regexp"
@@ -32,7 +33,9 @@ const (
 )
 
 // Floor returns the terminals, password managers, prompts and settings of
-// Linux desktops. The caller may add its own ids and the person's exclusions.
+// Linux desktops. A Reader of this Source refuses them with any Floor. With this
+// one, [window.Floor.Check] does too, so the person is not asked in vain. The
+// caller may add its own ids and the person's exclusions.
 func Floor() window.Floor {
 	var floor window.Floor
 	for _, names := range []string{terminals, passwordManagers, prompts, settings} {
@@ -42,6 +45,8 @@ func Floor() window.Floor {
 	}
 	return floor
 }
+
+var builtInFloor = Floor()
 
 // IsShared reports whether an id, as [window.Floor.Check] returns it, is that of
 // an interpreter or a proxy. A Reader refuses those, so nobody need be asked.
@@ -74,5 +79,9 @@ func appOf(pid int, executable string) window.App {
 	// The kernel adds this once the file is replaced, as by an upgrade.
 	name := path.Base(strings.TrimSuffix(executable, " (deleted)"))
 	slug := notInID.ReplaceAllString(strings.ToLower(name), "-")
-	return window.App{ID: idPrefix + slug, Name: name, PID: pid, Application: !shared.MatchString(slug), OnScreen: true}
+	_, err := builtInFloor.Check(idPrefix + slug)
+	return window.App{
+		ID: idPrefix + slug, Name: name, PID: pid, OnScreen: true,
+		Application: !shared.MatchString(slug), Refused: errors.Is(err, window.ErrRefusedApp),
+	}
 }

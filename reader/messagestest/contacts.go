@@ -34,7 +34,7 @@ func writeContacts(library string, cards []Card) error {
 		ids = append(ids, folder.Name())
 	}
 	for _, c := range cards {
-		if a := c.Account; a != (Account{}) && (!filepath.IsLocal(a.ID) || filepath.Base(a.ID) != a.ID) {
+		if a := c.Account; a != (Account{}) && (a.ID == "." || !filepath.IsLocal(a.ID) || filepath.Base(a.ID) != a.ID) {
 			return errors.New(`an account needs an ID that can name a folder, such as "iCloud"`)
 		}
 		if !slices.Contains(ids, c.Account.ID) {

@@ -1,7 +1,6 @@
 package abcddb
 
 import (
-	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -16,41 +15,43 @@ import (
 // numbers differ between releases.
 const cardKinds = `SELECT Z_ENT FROM Z_PRIMARYKEY WHERE Z_NAME IN ('ABCDContact', 'ABCDSubscribedContact')`
 
+// fieldTables have the values of which a card can have several.
+var fieldTables = []struct {
+	name, value string
+	of          func(*people.Card) *[]people.Field
+}{
+	{"ZABCDPHONENUMBER", "ZFULLNUMBER", func(c *people.Card) *[]people.Field { return &c.Phones }},
+	{"ZABCDEMAILADDRESS", "ZADDRESS", func(c *people.Card) *[]people.Field { return &c.Emails }},
+	{"ZABCDRELATEDNAME", "ZNAME", func(c *people.Card) *[]people.Field { return &c.Relations }},
+}
+
 func readCards(ctx context.Context, tx *sql.Tx) (*people.Index, error) {
 	query, err := cardsQuery(ctx, tx)
 	if err != nil {
 		return nil, err
 	}
+	var cards []*people.Card
 	byID := map[int64]*people.Card{}
-	rows, err := tx.QueryContext(ctx, query)
-	cards, err := sqlite.Collect(rows, err, func(rows *sql.Rows) (*people.Card, error) {
-		var id int64
-		c := new(people.Card)
-		err := rows.Scan(&id, &c.IsCompany, &c.IsOwner, &c.Title, &c.First, &c.Middle, &c.Last, &c.Suffix, &c.Nickname, &c.Organization)
-		byID[id] = c
-		return c, err
+	err = eachRow(ctx, tx, query, func(r row) {
+		c := &people.Card{
+			IsCompany: r.number(1)&1 != 0, IsOwner: r.number(2) != 0,
+			Title: r.text(3), First: r.text(4), Middle: r.text(5), Last: r.text(6), Suffix: r.text(7),
+			Nickname: r.text(8), Organization: r.text(9),
+		}
+		cards, byID[r.number(0)] = append(cards, c), c
 	})
 	if err != nil {
 		return nil, err
 	}
-
-	addresses := func(c *people.Card) *[]people.Field { return &c.Addresses }
-	for _, table := range []struct {
-		name, value string
-		fields      func(*people.Card) *[]people.Field
-	}{
-		{"ZABCDPHONENUMBER", "ZFULLNUMBER", addresses},
-		{"ZABCDEMAILADDRESS", "ZADDRESS", addresses},
-		{"ZABCDRELATEDNAME", "ZNAME", func(c *people.Card) *[]people.Field { return &c.Relations }},
-	} {
-		fields, err := readFields(ctx, tx, table.name, table.value)
+	for _, table := range fieldTables {
+		err := eachRow(ctx, tx, `SELECT ZOWNER, ZORDERINGINDEX, +ZLABEL, +`+table.value+` FROM `+table.name, func(r row) {
+			if card := byID[r.number(0)]; card != nil && r.text(3) != "" {
+				fields := table.of(card)
+				*fields = append(*fields, people.Field{Order: r.number(1), Label: r.text(2), Value: r.text(3)})
+			}
+		})
 		if err != nil {
 			return nil, err
-		}
-		for _, f := range fields {
-			if card := byID[f.card]; card != nil {
-				*table.fields(card) = append(*table.fields(card), f.Field)
-			}
 		}
 	}
 	return people.NewIndex(cards), nil
@@ -67,40 +68,50 @@ func cardsQuery(ctx context.Context, tx *sql.Tx) (string, error) {
 	}
 	rows, err := tx.QueryContext(ctx, `SELECT name FROM pragma_table_info('ZABCDRECORD')`)
 	columns, err := sqlite.Collect(rows, err, sqlite.One[string])
-	optional := func(column string) string {
-		if slices.Contains(columns, column) {
-			return column
+	optional := func(names ...string) string {
+		for _, name := range names {
+			if slices.Contains(columns, name) {
+				return name
+			}
 		}
 		return "NULL"
 	}
+	// The plus sign spares the driver a look at each text's declared type, and
+	// keeps SQLite to one pass over the table.
 	selected := []string{
-		`Z_PK`,
-		`ifnull(` + optional("ZDISPLAYFLAGS") + `, 0) & 1`,
-		`coalesce(` + optional("ZCONTAINERWHERECONTACTISME") + `, ` + optional("ZSOURCEWHERECONTACTISME") + `, 0) != 0`,
+		"Z_PK", optional("ZDISPLAYFLAGS"), optional("ZCONTAINERWHERECONTACTISME", "ZSOURCEWHERECONTACTISME"),
+		optional("ZTITLE"), "ZFIRSTNAME", optional("ZMIDDLENAME"), "ZLASTNAME", optional("ZSUFFIX"),
+		optional("ZNICKNAME"), optional("ZORGANIZATION"),
 	}
-	for _, name := range []string{
-		optional("ZTITLE"), "ZFIRSTNAME", optional("ZMIDDLENAME"), "ZLASTNAME", optional("ZSUFFIX"), optional("ZNICKNAME"), optional("ZORGANIZATION"),
-	} {
-		selected = append(selected, `ifnull(`+name+`, '')`)
-	}
-	return `SELECT ` + strings.Join(selected, ", ") + ` FROM ZABCDRECORD WHERE +Z_ENT IN (` + cardKinds + `) ORDER BY Z_PK`, err
+	return `SELECT +` + strings.Join(selected, `, +`) + ` FROM ZABCDRECORD WHERE +Z_ENT IN (` + cardKinds + `) ORDER BY Z_PK`, err
 }
 
-type storedField struct {
-	people.Field
-	card, order int64
-}
+// A row has a query's values. NULL, and a value of another type, read as zero.
+// Scanning into a typed value would be slower, and its error would quote the value.
+type row []any
 
-// readFields returns a table's values, those of each card in the card's order.
-func readFields(ctx context.Context, tx *sql.Tx, table, value string) ([]storedField, error) {
-	// With the casts no scan can fail, and so quote a value in its error.
-	rows, err := tx.QueryContext(ctx, `
-		SELECT CAST(ifnull(ZOWNER, 0) AS INTEGER), CAST(ifnull(ZORDERINGINDEX, 0) AS INTEGER), ifnull(ZLABEL, ''), `+value+`
-		FROM `+table+` WHERE +`+value+` != ''`)
-	fields, err := sqlite.Collect(rows, err, func(rows *sql.Rows) (f storedField, err error) {
-		err = rows.Scan(&f.card, &f.order, &f.Label, &f.Value)
-		return f, err
-	})
-	slices.SortStableFunc(fields, func(a, b storedField) int { return cmp.Or(cmp.Compare(a.card, b.card), cmp.Compare(a.order, b.order)) })
-	return fields, err
+func (r row) text(column int) string  { s, _ := r[column].(string); return s }
+func (r row) number(column int) int64 { n, _ := r[column].(int64); return n }
+
+func eachRow(ctx context.Context, tx *sql.Tx, query string, f func(row)) error {
+	rows, err := tx.QueryContext(ctx, query)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	columns, err := rows.Columns()
+	if err != nil {
+		return err
+	}
+	values, into := make(row, len(columns)), make([]any, len(columns))
+	for i := range values {
+		into[i] = &values[i]
+	}
+	for rows.Next() {
+		if err := rows.Scan(into...); err != nil {
+			return err
+		}
+		f(values)
+	}
+	return rows.Err()
 }

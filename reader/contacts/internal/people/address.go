@@ -28,7 +28,10 @@ const (
 )
 
 func (c *Card) addresses() (all []Address) {
-	for _, f := range c.Addresses {
+	inOrder := func(fields []Field) []Field {
+		return slices.SortedStableFunc(slices.Values(fields), func(a, b Field) int { return cmp.Compare(a.Order, b.Order) })
+	}
+	for _, f := range append(inOrder(c.Phones), inOrder(c.Emails)...) {
 		a := Address{Value: strings.TrimSpace(f.Value), Label: plainLabel(f.Label), use: unknown}
 		a.Handle, _ = handle.Parse(f.Value)
 		switch label := Key(a.Label); {

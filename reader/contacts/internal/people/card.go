@@ -17,12 +17,15 @@ type Card struct {
 	IsCompany bool // Contacts shows it under its Organization
 	IsOwner   bool // it is the card of the Mac's owner
 
-	Addresses []Field // its phone numbers, and then its email addresses
-	Relations []Field // each a name, with no link to a card
+	Phones, Emails []Field
+	Relations      []Field // each a name, with no link to a card
 }
 
 // A Field is a value on a card.
-type Field struct{ Label, Value string }
+type Field struct {
+	Label, Value string
+	Order        int64 // its place among the card's values of its kind
+}
 
 // name is how the card is shown. It is empty if the card has only addresses.
 func (c *Card) name() string {
@@ -33,49 +36,55 @@ func (c *Card) name() string {
 }
 
 func (c *Card) isCompany() bool {
-	return strings.TrimSpace(c.Organization) != "" && (c.IsCompany || join(c.First, c.Middle, c.Last) == "")
+	return !isBlank(c.Organization) && (c.IsCompany || isBlank(c.First, c.Middle, c.Last))
 }
 
 // keys returns the [Key] of each name that means this card.
 func (c *Card) keys() []string {
-	names := []string{c.name(), c.First, c.Nickname}
-	if Key(c.First) != "" { // or else these would be a last name alone
-		for _, title := range withAndWithout(c.Title) {
-			for _, middle := range withAndWithout(c.Middle) {
-				for _, suffix := range withAndWithout(c.Suffix) {
-					names = append(names, join(title, c.First, middle, c.Last, suffix))
-				}
-			}
-		}
-		if strings.ContainsFunc(c.Last, isEastAsian) {
-			names = append(names, join(c.Last, c.First))
-		}
-	}
-	slices.Sort(names)
-	var keys []string
-	for _, name := range slices.Compact(names) {
+	keys := make([]string, 0, 3)
+	add := func(name string) {
 		if key := Key(name); key != "" && !slices.Contains(keys, key) {
 			keys = append(keys, key)
 		}
+	}
+	add(c.name())
+	add(c.First)
+	add(c.Nickname)
+	if isBlank(c.First) { // a shorter form would be a last name alone
+		return keys
+	}
+	if c.isCompany() || !isBlank(c.Title, c.Middle, c.Suffix) {
+		for _, title := range []string{c.Title, ""} {
+			for _, middle := range []string{c.Middle, ""} {
+				add(join(title, c.First, middle, c.Last, c.Suffix))
+				add(join(title, c.First, middle, c.Last))
+			}
+		}
+	}
+	if strings.ContainsFunc(c.Last, isEastAsian) {
+		add(join(c.Last, c.First))
 	}
 	return keys
 }
 
 // words returns those by whose beginnings the card is found.
 func (c *Card) words() []string {
-	return wordsOf(c.name() + " " + c.Nickname)
+	return append(wordsOf(c.name()), wordsOf(c.Nickname)...)
 }
 
-func withAndWithout(part string) []string {
-	if part == "" {
-		return []string{""}
-	}
-	return []string{part, ""}
+func isBlank(parts ...string) bool {
+	return !slices.ContainsFunc(parts, func(part string) bool { return strings.TrimSpace(part) != "" })
 }
 
 // join puts one space between all the words of some parts.
 func join(parts ...string) string {
-	return strings.Join(strings.Fields(strings.Join(parts, " ")), " ")
+	joined := make([]byte, 0, 64) // on the stack, and enough for most names
+	for _, part := range parts {
+		for word := range strings.FieldsSeq(part) {
+			joined = append(append(joined, ' '), word...)
+		}
+	}
+	return string(joined[min(1, len(joined)):])
 }
 
 // plainLabel returns a label in plain words. Contacts stores those that it

@@ -34,7 +34,7 @@ func NewIndex(cards []*Card) *Index {
 }
 
 func tabulate(cards []*Card, keysOf func(*Card) []string) map[string][]*Card {
-	table := make(map[string][]*Card, len(cards))
+	table := make(map[string][]*Card, 2*len(cards))
 	for _, c := range cards {
 		for _, key := range keysOf(c) {
 			table[key] = append(table[key], c)
@@ -43,16 +43,34 @@ func tabulate(cards []*Card, keysOf func(*Card) []string) map[string][]*Card {
 	return table
 }
 
-func addressKeys(c *Card) (keys []string) {
-	for _, f := range c.Addresses {
-		if h, err := handle.Parse(f.Value); err == nil {
-			keys = append(keys, h.Key())
-		}
+func addressKeys(c *Card) []string {
+	keys := make([]string, 0, len(c.Phones)+len(c.Emails))
+	for _, f := range c.Phones {
+		keys = append(keys, addressKey(f.Value))
+	}
+	for _, f := range c.Emails {
+		keys = append(keys, addressKey(f.Value))
 	}
 	return keys
 }
 
-func sortedWords(cards []*Card) (all []wordOnCard) {
+// addressKey returns the [handle.Handle.Key] of an address. It reads that off a
+// plain one, since parsing them all would take as long as reading the store.
+func addressKey(value string) string {
+	const digits, keyLength = "0123456789", 4
+	end := value[max(0, len(value)-keyLength):]
+	switch {
+	case strings.Trim(value, digits+"+()-. ") == "" && strings.Trim(end, digits) == "":
+		return end
+	case strings.Trim(value, digits+"abcdefghijklmnopqrstuvwxyz+-._") == "@":
+		return value
+	}
+	h, _ := handle.Parse(value)
+	return h.Key()
+}
+
+func sortedWords(cards []*Card) []wordOnCard {
+	all := make([]wordOnCard, 0, 2*len(cards))
 	for _, c := range cards {
 		for _, word := range c.words() {
 			all = append(all, wordOnCard{word, c})

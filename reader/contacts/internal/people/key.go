@@ -15,8 +15,8 @@ import (
 //
 // A space still parts two words: "Ann A" is not "Anna".
 func Key(name string) string {
-	if !strings.ContainsFunc(name, func(r rune) bool { return r >= utf8.RuneSelf }) {
-		return folded(name)
+	if isTidy(name) {
+		return strings.ToLower(name)
 	}
 	name = strings.Map(dropInvisible, name)
 	if key := folded(strings.Map(blankEmoji, keycap.ReplaceAllString(name, " "))); key != "" {
@@ -25,7 +25,22 @@ func Key(name string) string {
 	return folded(name)
 }
 
-func folded(s string) string { return string(fold.WordsOf(s)) }
+// isTidy reports words of printable ASCII, with one space between them.
+func isTidy(s string) bool {
+	for i := range len(s) {
+		if s[i] < ' ' || s[i] > '~' || s[i] == ' ' && (i == 0 || i == len(s)-1 || s[i-1] == ' ') {
+			return false
+		}
+	}
+	return true
+}
+
+func folded(s string) string {
+	if isTidy(s) { // most names are, and there are many
+		return strings.ToLower(s)
+	}
+	return string(fold.WordsOf(s))
+}
 
 func dropInvisible(r rune) rune {
 	if unicode.In(r, unicode.Cf, unicode.Variation_Selector) {

@@ -85,13 +85,15 @@ func (a Address) sameAs(b Address, owner handle.CallingCode) bool {
 // distinct returns each address once, with its best label and, if a card has
 // that, with its calling code.
 func distinct(addresses []Address, owner handle.CallingCode) (all []Address) {
+	places := map[string][]int{} // in all, by key: a call blocker's card has thousands of numbers
 	for _, a := range addresses {
-		i := slices.IndexFunc(all, func(b Address) bool { return a.sameAs(b, owner) })
+		key := a.Handle.Key()
+		i := slices.IndexFunc(places[key], func(place int) bool { return a.sameAs(all[place], owner) })
 		if i < 0 {
-			all = append(all, a)
+			places[key], all = append(places[key], len(all)), append(all, a)
 			continue
 		}
-		kept := &all[i]
+		kept := &all[places[key][i]]
 		if a.use < kept.use {
 			kept.Label, kept.use = a.Label, a.use
 		}

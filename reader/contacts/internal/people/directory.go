@@ -1,8 +1,8 @@
 package people
 
 import (
+	"maps"
 	"slices"
-	"strings"
 
 	"github.com/sendproof/sendproof/handle"
 	"github.com/sendproof/sendproof/internal/chatdb"
@@ -95,20 +95,18 @@ func (d Directory) NameOf(h handle.Handle) (name string) {
 
 // people returns those who have some cards, each once, in order of name.
 func (d Directory) people(cards []*Card) (people []Person) {
-	seen := map[*Card]bool{}
+	wanted, keys := map[*Card]bool{}, map[string]bool{}
 	for _, card := range cards {
-		key := Key(card.name())
-		if seen[card] || key == "" {
-			continue
-		}
-		namesakes := slices.DeleteFunc(d.called(key), func(c *Card) bool { return Key(c.name()) != key })
-		p := personOf(card, namesakes, d.Code)
-		for _, c := range p.cards {
-			seen[c] = true
-		}
-		people = append(people, p)
+		wanted[card], keys[Key(card.name())] = true, true
 	}
-	slices.SortStableFunc(people, func(a, b Person) int { return strings.Compare(Key(a.Name), Key(b.Name)) })
+	for _, key := range slices.Sorted(maps.Keys(keys)) {
+		namesakes := slices.DeleteFunc(d.called(key), func(c *Card) bool { return Key(c.name()) != key })
+		for _, p := range peopleAmong(namesakes, d.Code) {
+			if slices.ContainsFunc(p.cards, func(c *Card) bool { return wanted[c] }) {
+				people = append(people, p)
+			}
+		}
+	}
 	return people
 }
 

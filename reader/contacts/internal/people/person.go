@@ -14,30 +14,50 @@ type Person struct {
 	all   []Address // distinct, and also those that are not usable
 }
 
-// personOf returns the person who has a card, given all the cards of its name.
-func personOf(card *Card, namesakes []*Card, owner handle.CallingCode) Person {
-	linked, addresses := map[*Card]bool{card: true}, card.addresses()
-	for grew := true; grew; {
-		grew = false
-		for _, other := range namesakes {
-			if !linked[other] && share(addresses, other.addresses(), owner) {
-				linked[other], addresses, grew = true, append(addresses, other.addresses()...), true
-			}
+// peopleAmong sorts cards of one name into people, and keeps the cards' order.
+func peopleAmong(namesakes []*Card, owner handle.CallingCode) (people []Person) {
+	personOf := link(namesakes, owner)
+	place := map[int]int{} // of each person in people
+	for i, card := range namesakes {
+		if _, met := place[personOf[i]]; !met {
+			place[personOf[i]], people = len(people), append(people, Person{Name: card.name()})
 		}
+		p := &people[place[personOf[i]]]
+		p.cards, p.all = append(p.cards, card), append(p.all, card.addresses()...)
 	}
-	// The order of the stores decides the spelling, whichever card was found first.
-	p := Person{cards: slices.DeleteFunc(slices.Clone(namesakes), func(c *Card) bool { return !linked[c] })}
-	for _, c := range p.cards {
-		p.all = append(p.all, c.addresses()...)
+	for i := range people {
+		people[i].all = distinct(people[i].all, owner)
 	}
-	p.Name, p.all = p.cards[0].name(), distinct(p.all, owner)
-	return p
+	return people
 }
 
-func share(some, others []Address, owner handle.CallingCode) bool {
-	return slices.ContainsFunc(some, func(a Address) bool {
-		return slices.ContainsFunc(others, func(b Address) bool { return a.sameAs(b, owner) })
-	})
+// link numbers some cards, so that those which share an address have one number.
+func link(cards []*Card, owner handle.CallingCode) []int {
+	type onCard struct {
+		Address
+		card int
+	}
+	numbers, seen := make([]int, len(cards)), map[string][]onCard{}
+	for i, card := range cards {
+		numbers[i] = i
+		for _, a := range card.addresses() {
+			for _, other := range seen[a.Handle.Key()] {
+				if old := numbers[other.card]; old != i && a.sameAs(other.Address, owner) {
+					renumber(numbers[:i], old, i)
+				}
+			}
+			seen[a.Handle.Key()] = append(seen[a.Handle.Key()], onCard{a, i})
+		}
+	}
+	return numbers
+}
+
+func renumber(numbers []int, from, to int) {
+	for i := range numbers {
+		if numbers[i] == from {
+			numbers[i] = to
+		}
+	}
 }
 
 func (p Person) isOwner() bool {

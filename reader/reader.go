@@ -19,12 +19,16 @@ import (
 	"path/filepath"
 
 	"github.com/sendproof/sendproof/reader/internal/find"
+	"github.com/sendproof/sendproof/reader/internal/link"
 )
+
+type holder = link.Holder
 
 // A Reader reads one history. It is safe for concurrent use. Every call sees
 // the history as it is then, also after the file has appeared, become readable
 // or been replaced.
 type Reader struct {
+	holder
 	path string
 
 	// Calls of one kind take turns, and never wait for those of another.
@@ -37,7 +41,14 @@ type Reader struct {
 // so a missing history is an error of the call that needs it. A later call tries
 // again.
 func New(path string) *Reader {
-	return &Reader{path: path, checks: find.NewLane(path), lookups: find.NewLane(path), browsing: find.NewLane(path)}
+	r := &Reader{path: path, checks: find.NewLane(path), lookups: find.NewLane(path), browsing: find.NewLane(path)}
+	r.holder = link.Hold(func(ctx context.Context, f func(find.View)) error {
+		if err := r.lookups.Read(ctx, f); err != nil {
+			return explain(path, err)
+		}
+		return nil
+	})
+	return r
 }
 
 // DefaultPath returns where Messages keeps the current user's history.

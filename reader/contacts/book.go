@@ -30,7 +30,7 @@ import (
 // [reader.ErrBusy] or [reader.ErrReadFailed], and names the remedy.
 type Book struct {
 	library *abcddb.Library
-	history history
+	history messages
 }
 
 // DefaultDir returns the current user's ~/Library, below which Contacts keeps its files.
@@ -47,7 +47,7 @@ func DefaultDir() (string, error) {
 // The history tells which of a person's addresses works, which groups there are,
 // and the owner's calling code. It may be nil.
 func New(library string, history *reader.Reader) *Book {
-	return &Book{abcddb.New(library), historyOf(history)}
+	return &Book{abcddb.New(library), messages{history}}
 }
 
 // Close releases the files of Contacts, and leaves the history open. Later calls

@@ -38,9 +38,9 @@ var (
 //  3. It is the only address, unless that is a fax or a pager.
 //  4. The addresses are the choices of an [*AmbiguousError].
 //
-// A name is refused if Contacts or the history cannot be read. An address or a
-// GUID goes through even then, without a name. Digits such as "2024" that are
-// both a short code and a name are ambiguous.
+// A name is refused if Contacts or the history is there and cannot be read. An
+// address or a GUID goes through even then, and without Contacts it has no name.
+// Digits such as "2024" that are both a short code and a name are ambiguous.
 func (b *Book) Recipient(ctx context.Context, typed string) (confirm.Recipient, error) {
 	if len(typed) > maxTyped {
 		return confirm.Recipient{}, errTooLong

@@ -15,6 +15,7 @@ var readerLayers = map[string][]string{
 	"reader/internal/who":   nil,
 	"reader/internal/store": {"reader/internal/fold"},
 	"reader/internal/find":  {"reader/internal/store", "reader/internal/who"},
+	"reader/internal/link":  {"reader/internal/find"},
 }
 
 func TestEveryReadGoesOneWay(t *testing.T) {

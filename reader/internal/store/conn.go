@@ -28,6 +28,8 @@ type memo struct {
 	dataVersion       int64
 	lastRowID         sql.Null[int64]
 	referencePrefixes string
+	namedGroups       []NamedGroup
+	callerIDs         []string
 }
 
 func connect(ctx context.Context, path string, file os.FileInfo) (*conn, error) {

@@ -46,3 +46,14 @@ func (o Owner) IsAloneWith(chat chatdb.Chat, address string) bool {
 	other, account := Stored(cmp.Or(address, chat.Identifier)), handle.AccountCode(chat.Login)
 	return slices.ContainsFunc(o, func(own Address) bool { return own.Matches(other, account) })
 }
+
+// CallingCode returns that of the owner's numbers, or 0 unless they agree.
+func (o Owner) CallingCode() (code handle.CallingCode) {
+	for _, own := range o {
+		next := handle.AccountCode(own.Handle.Address())
+		if code = cmp.Or(code, next); next != 0 && next != code {
+			return 0
+		}
+	}
+	return code
+}

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/sendproof/sendproof/handle"
-	"github.com/sendproof/sendproof/internal/chatdb"
 	"github.com/sendproof/sendproof/reader"
 	"github.com/sendproof/sendproof/reader/contacts/internal/people"
 	"github.com/sendproof/sendproof/reader/internal/find"
@@ -45,8 +44,7 @@ func (m messages) lastWorked(ctx context.Context, addresses []people.Address, ow
 		for _, a := range addresses {
 			c := v.Conversation(who.Target{To: who.Address{Handle: a.Handle}, Account: a.Code(owner)})
 			if len(c.Chats) > 0 && c.Choices == nil {
-				evidence, _ := v.Evidence(find.Whole(c))
-				worked[a.Handle] = chatdb.Time(evidence.At.Date)
+				worked[a.Handle] = v.LastWorked(c)
 			}
 		}
 	})

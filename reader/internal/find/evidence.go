@@ -2,9 +2,11 @@ package find
 
 import (
 	"cmp"
+	"time"
 
 	"github.com/sendproof/sendproof/internal/chatdb"
 	"github.com/sendproof/sendproof/reader/internal/store"
+	"github.com/sendproof/sendproof/reader/internal/who"
 )
 
 // fallbackDays is for how long after iMessage has worked an SMS or RCS of the
@@ -25,6 +27,16 @@ func (v View) Evidence(s Scope) (_ Row, ok bool) {
 		return sure, ok // and so are the older ones since then
 	}
 	return text, true
+}
+
+// LastWorked returns the date of a conversation's [View.Evidence], or zero.
+func (v View) LastWorked(c *who.Conversation) time.Time {
+	known := v.memo().lastWorked
+	if _, ok := known[c]; !ok {
+		evidence, _ := v.Evidence(Whole(c))
+		known[c] = chatdb.Time(evidence.At.Date)
+	}
+	return known[c]
 }
 
 // NewestAfter is like [View.Newest] for the rows after one, which may be zero for none.

@@ -4,6 +4,7 @@ package find
 
 import (
 	"context"
+	"time"
 
 	"github.com/sendproof/sendproof/reader/internal/store"
 	"github.com/sendproof/sendproof/reader/internal/who"
@@ -38,6 +39,7 @@ type memo struct {
 	conversations  map[who.Target]*who.Conversation
 	loose          map[*who.Conversation]map[int64][]int64 // see [View.looseRows]
 	newestIncoming map[int64]Row                           // by chat
+	lastWorked     map[*who.Conversation]time.Time
 }
 
 // maxRemembered bounds the conversations and rows that are kept while the history does not change.
@@ -55,6 +57,7 @@ func (v View) memo() *memo {
 			conversations:  map[who.Target]*who.Conversation{},
 			loose:          map[*who.Conversation]map[int64][]int64{},
 			newestIncoming: map[int64]Row{},
+			lastWorked:     map[*who.Conversation]time.Time{},
 		}
 	}
 	return m

@@ -73,7 +73,7 @@ func TestFaults(t *testing.T) {
 }
 
 func TestDenied(t *testing.T) {
-	dir := unprivileged(t)
+	dir := testbed.Unprivileged(t)
 	path := filepath.Join(dir, "chat.db")
 	write(t, path, fileWith(t, 1))
 	r := open(t, path)
@@ -103,7 +103,7 @@ func TestDenied(t *testing.T) {
 const fullDiskAccess = "Full Disk Access to the app that launched this program"
 
 func TestAMissingFileInADeniedFolder(t *testing.T) {
-	dir := unprivileged(t)
+	dir := testbed.Unprivileged(t)
 	if err := os.Chmod(dir, 0o300); err != nil {
 		t.Fatal(err)
 	}

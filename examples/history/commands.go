@@ -11,42 +11,48 @@ import (
 
 	"github.com/sendproof/sendproof/confirm"
 	"github.com/sendproof/sendproof/examples/internal/cli"
-	"github.com/sendproof/sendproof/handle"
 	"github.com/sendproof/sendproof/reader"
 )
 
-func chats(flags *flag.FlagSet) func(context.Context, *reader.Reader) (output, error) {
+func chats(flags *flag.FlagSet) func(context.Context, *mac) (output, error) {
 	var f reader.ChatFilter
 	flags.Func("name", "find the groups with these `words` in their name", selector(&f.Name))
-	flags.Func("with", "find the conversations with this phone number or email `address`; repeat for several", func(address string) error {
+	flags.Func("with", "find the conversations with this `person`: a name, phone number or email address; repeat for several", func(address string) error {
 		f.With = append(f.With, address)
 		return notBlank(address)
 	})
 	flags.BoolVar(&f.Unanswered, "unanswered", false, "only those whose newest message has had no answer or reaction")
 	flags.BoolVar(&f.Junk, "junk", false, "with -name, -with or -unanswered, find junk too")
 	flags.IntVar(&f.Limit, "limit", 50, "show this many conversations, at most 1000")
-	return func(ctx context.Context, history *reader.Reader) (output, error) {
+	return func(ctx context.Context, history *mac) (output, error) {
 		f.Junk = f.Junk || f.Name == "" && f.With == nil && !f.Unanswered
+		for i := range f.With {
+			if err := history.lookUp(ctx, &f.With[i], nil); err != nil {
+				return output{}, err
+			}
+		}
 		chats, err := history.FindChats(ctx, f)
 		if err != nil {
 			return output{}, explain(err)
 		}
-		return output{json: append([]reader.Chat{}, chats...), print: func(w io.Writer) { printChats(w, chats) }}, nil
+		return output{json: append([]reader.Chat{}, chats...), print: func(w io.Writer) {
+			printChats(w, each(ctx, chats, history.namedChat))
+		}}, nil
 	}
 }
 
-func read(flags *flag.FlagSet) func(context.Context, *reader.Reader) (output, error) {
+func read(flags *flag.FlagSet) func(context.Context, *mac) (output, error) {
 	var f reader.Filter
 	pageFlags(flags, &f)
-	return func(ctx context.Context, history *reader.Reader) (output, error) {
+	return func(ctx context.Context, history *mac) (output, error) {
 		if f.Target == (reader.Target{}) {
 			return output{}, usageError{errors.New("give -to or -group, or -chat with a GUID from the list of chats")}
 		}
-		return pageOutput(history.Search(ctx, f))
+		return pageOutput(ctx, history, f)
 	}
 }
 
-func search(flags *flag.FlagSet) func(context.Context, *reader.Reader) (output, error) {
+func search(flags *flag.FlagSet) func(context.Context, *mac) (output, error) {
 	var f reader.Filter
 	pageFlags(flags, &f)
 	flags.Func("words", "find the messages with all these `words`; they can also stand alone, as in: search gate code", func(words string) error {
@@ -56,25 +62,35 @@ func search(flags *flag.FlagSet) func(context.Context, *reader.Reader) (output, 
 	flags.Var((*cli.DayOrTime)(&f.Since), "since", "only from this day or `time` on, such as 2026-01-15 or \"2026-01-15 09:00\"")
 	flags.Var((*cli.DayOrTime)(&f.Until), "until", "only before this day or `time`")
 	flags.BoolVar(&f.Unread, "unread", false, "only unread messages")
-	return func(ctx context.Context, history *reader.Reader) (output, error) {
-		return pageOutput(history.Search(ctx, f))
+	return func(ctx context.Context, history *mac) (output, error) {
+		return pageOutput(ctx, history, f)
 	}
 }
 
-func pageOutput(page reader.Page, err error) (output, error) {
+func pageOutput(ctx context.Context, history *mac, f reader.Filter) (output, error) {
+	if err := history.lookUp(ctx, &f.Target.To, &f.Target.Group); err != nil {
+		return output{}, err
+	}
+	if err := history.lookUp(ctx, &f.From, nil); err != nil {
+		return output{}, err
+	}
+	page, err := history.Search(ctx, f)
 	if err != nil {
 		return output{}, explain(err)
 	}
-	return output{json: page, print: func(w io.Writer) { printPage(w, page) }}, nil
+	return output{json: page, print: func(w io.Writer) { printPage(w, history.namedPage(ctx, page)) }}, nil
 }
 
-func watch(flags *flag.FlagSet) func(context.Context, *reader.Reader) (output, error) {
+func watch(flags *flag.FlagSet) func(context.Context, *mac) (output, error) {
 	var o reader.WatchOptions
 	conversationFlags(flags, &o.Target)
 	flags.StringVar((*string)(&o.After), "after", "", "go on from this `mark`, which an earlier watch printed")
-	return func(ctx context.Context, history *reader.Reader) (output, error) {
+	return func(ctx context.Context, history *mac) (output, error) {
 		// A watch would wait for the history to appear, but a wrong path is more likely.
 		if _, err := history.Probe(ctx); err != nil {
+			return output{}, err
+		}
+		if err := history.lookUp(ctx, &o.Target.To, &o.Target.Group); err != nil {
 			return output{}, err
 		}
 		if o.Target.Group != "" || o.Target.Chat != "" { // only a person can be new
@@ -89,15 +105,18 @@ func watch(flags *flag.FlagSet) func(context.Context, *reader.Reader) (output, e
 // searched is how long after a send began its row may be dated.
 const searched = 10 * time.Minute
 
-func check(flags *flag.FlagSet) func(context.Context, *reader.Reader) (output, error) {
+func check(flags *flag.FlagSet) func(context.Context, *mac) (output, error) {
 	var m confirm.Message
 	targetFlags(flags, &m.To, &m.Group)
 	flags.StringVar(&m.Text, "text", "", "the message's `text`")
 	flags.Var((*cli.Files)(&m.Files), "file", "the `name` of a file that was sent with it; repeat for several")
 	var started time.Time
 	flags.Var((*cli.Time)(&started), "at", "the `time` of the send or up to 10 minutes before it, such as \"2026-01-15 09:00\"")
-	return func(ctx context.Context, history *reader.Reader) (output, error) {
-		if err := checkTarget(m.To, m.Group); err != nil {
+	return func(ctx context.Context, history *mac) (output, error) {
+		if (m.To == "") == (m.Group == "") {
+			return output{}, usageError{errors.New("give either -to or -group")}
+		}
+		if err := history.lookUp(ctx, &m.To, &m.Group); err != nil {
 			return output{}, err
 		}
 		if started.IsZero() {
@@ -107,7 +126,7 @@ func check(flags *flag.FlagSet) func(context.Context, *reader.Reader) (output, e
 		if err != nil {
 			return output{}, usageError{err}
 		}
-		r := (&confirm.Checker{History: history}).Recheck(ctx, ticket)
+		r := (&confirm.Checker{History: history.Reader}).Recheck(ctx, ticket)
 		out := output{json: r, exit: cli.ExitFor(r.Status), print: func(w io.Writer) {
 			fmt.Fprintf(w, "%s\n%s\n", cli.Label(r), r.Summary())
 		}}
@@ -120,8 +139,8 @@ func check(flags *flag.FlagSet) func(context.Context, *reader.Reader) (output, e
 	}
 }
 
-func probe(*flag.FlagSet) func(context.Context, *reader.Reader) (output, error) {
-	return func(ctx context.Context, history *reader.Reader) (output, error) {
+func probe(*flag.FlagSet) func(context.Context, *mac) (output, error) {
+	return func(ctx context.Context, history *mac) (output, error) {
 		report, err := history.Probe(ctx)
 		return output{json: report, print: func(w io.Writer) { printReport(w, report) }}, err
 	}
@@ -129,7 +148,7 @@ func probe(*flag.FlagSet) func(context.Context, *reader.Reader) (output, error) 
 
 func pageFlags(flags *flag.FlagSet, f *reader.Filter) {
 	conversationFlags(flags, &f.Target)
-	flags.Func("from", "only what this phone number or email `address` wrote, in groups too", selector(&f.From))
+	flags.Func("from", "only what this `person` wrote, in groups too: a name, phone number or email address", selector(&f.From))
 	flags.IntVar(&f.Limit, "limit", 20, "show this many messages, at most 1000")
 	flags.StringVar((*string)(&f.Before), "before", "", "show the page before this `cursor`, which an earlier page printed")
 }
@@ -140,7 +159,7 @@ func conversationFlags(flags *flag.FlagSet, t *reader.Target) {
 }
 
 func targetFlags(flags *flag.FlagSet, to, group *string) {
-	flags.Func("to", "the person's phone number or email `address`", selector(to))
+	flags.Func("to", "the `person`: a name, phone number or email address; or a group's name", selector(to))
 	flags.Func("group", "or a group's `GUID`, as chats shows it", selector(group))
 }
 
@@ -157,16 +176,6 @@ func selector(value *string) func(string) error {
 func notBlank(s string) error {
 	if strings.TrimSpace(s) == "" {
 		return errors.New("it is empty: give a value, or leave the flag out")
-	}
-	return nil
-}
-
-func checkTarget(to, group string) error {
-	if (to == "") == (group == "") {
-		return usageError{errors.New("give either -to or -group")}
-	}
-	if _, err := handle.Parse(to); to != "" && err != nil {
-		return usageError{err}
 	}
 	return nil
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -13,7 +14,7 @@ import (
 )
 
 // printEvents prints a watch to its end. As JSON, each event is one line.
-func printEvents(stdout, stderr io.Writer, events iter.Seq2[reader.Event, error], asJSON bool) error {
+func printEvents(ctx context.Context, history *mac, stdout io.Writer, events iter.Seq2[reader.Event, error], asJSON bool) error {
 	var last reader.Mark
 	var trouble string
 	for e, err := range events {
@@ -23,7 +24,7 @@ func printEvents(stdout, stderr io.Writer, events iter.Seq2[reader.Event, error]
 		case err != nil:
 			if err.Error() != trouble { // it comes again at every look
 				trouble = err.Error()
-				fmt.Fprintln(stderr, "history: still watching:", err)
+				fmt.Fprintln(history.stderr, "history: still watching:", err)
 			}
 			continue
 		case asJSON:
@@ -31,12 +32,12 @@ func printEvents(stdout, stderr io.Writer, events iter.Seq2[reader.Event, error]
 				return err
 			}
 		default:
-			printEvent(stdout, e)
+			printEvent(stdout, history.namedEvent(ctx, e))
 		}
 		last, trouble = e.Mark, ""
 	}
 	if last != "" {
-		fmt.Fprintf(stderr, "\nTo go on from here, add -after %s\n", last)
+		fmt.Fprintf(history.stderr, "\nTo go on from here, add -after %s\n", last)
 	}
 	return nil
 }

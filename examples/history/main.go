@@ -15,9 +15,10 @@ import (
 
 	"github.com/sendproof/sendproof/examples/internal/cli"
 	"github.com/sendproof/sendproof/reader"
+	"github.com/sendproof/sendproof/reader/contacts"
 )
 
-const usage = `usage: history [-db FILE] [-json] COMMAND [FLAGS]
+const usage = `usage: history [-db FILE] [-contacts FOLDER] [-json] COMMAND [FLAGS]
 
 commands:
   chats   list the conversations, most recent first, or find some by name or member,
@@ -28,7 +29,9 @@ commands:
   check   tell what became of a message that was sent
   probe   tell whether the history can be read
 
-"history COMMAND -h" lists a command's flags.
+"history COMMAND -h" lists a command's flags. People are shown by their names in
+Contacts, but in JSON by their addresses. A name in a flag stands for one address:
+the one that a text would go to.
 
 exit codes:
   0  done; for check, the message was delivered or sent
@@ -40,7 +43,7 @@ flags:
 `
 
 // A command declares its flags, and returns what to do once they are parsed.
-type command func(*flag.FlagSet) func(context.Context, *reader.Reader) (output, error)
+type command func(*flag.FlagSet) func(context.Context, *mac) (output, error)
 
 var commands = map[string]command{
 	"chats": chats, "read": read, "search": search, "watch": watch, "check": check, "probe": probe,
@@ -68,11 +71,13 @@ func main() {
 
 func run(ctx context.Context, args []string, stdout, stderr io.Writer) cli.Exit {
 	path, _ := reader.DefaultPath() // without a home there is no default
+	library, _ := contacts.DefaultDir()
 	asJSON := false
 	newFlags := func(name, usage string) *flag.FlagSet {
 		flags := flag.NewFlagSet(name, flag.ContinueOnError)
 		flags.SetOutput(stderr)
 		flags.Var((*cli.Path)(&path), "db", "the history, a chat.db `file`")
+		flags.Var((*cli.Path)(&library), "contacts", "the Library `folder` below which Contacts has its files")
 		flags.BoolVar(&asJSON, "json", asJSON, "print JSON")
 		flags.Usage = func() {
 			fmt.Fprint(stderr, usage)
@@ -104,12 +109,13 @@ func run(ctx context.Context, args []string, stdout, stderr io.Writer) cli.Exit 
 	case path == "":
 		err = usageError{errors.New("there is no history to read: give one with -db")}
 	default:
-		history := reader.New(path)
+		history := &mac{Reader: reader.New(path), stderr: stderr}
 		defer history.Close()
-		out, err = do(ctx, history)
-	}
-	if out.events != nil {
-		err = printEvents(stdout, stderr, out.events, asJSON)
+		history.book = contacts.New(library, history.Reader)
+		defer history.book.Close()
+		if out, err = do(ctx, history); out.events != nil {
+			err = printEvents(ctx, history, stdout, out.events, asJSON)
+		}
 	}
 	if _, ok := errors.AsType[usageError](err); ok {
 		fmt.Fprintf(stderr, "history: %v. Try: history %s -h\n", err, name)

@@ -24,7 +24,7 @@ func TestMain(m *testing.M) {
 
 func history(t *testing.T, args ...string) (exit cli.Exit, stdout, stderr string) {
 	var out, errs strings.Builder
-	exit = run(t.Context(), args, &out, &errs)
+	exit = run(t.Context(), append([]string{"-contacts", t.TempDir()}, args...), &out, &errs)
 	return exit, out.String(), errs.String()
 }
 
@@ -225,7 +225,7 @@ func TestWatch(t *testing.T) {
 			}
 			return out.Write(p)
 		})
-		if exit := run(ctx, append([]string{"-db", db, "watch"}, args...), untilLater, &errs); exit != cli.OK {
+		if exit := run(ctx, append([]string{"-db", db, "-contacts", t.TempDir(), "watch"}, args...), untilLater, &errs); exit != cli.OK {
 			t.Errorf("exit %d: %s", exit, &errs)
 		}
 		return out.String(), errs.String()

@@ -31,11 +31,11 @@ func (m *mac) lookUp(ctx context.Context, to, group *string) error {
 	}
 	r, err := m.book.Recipient(ctx, *to)
 	if ambiguous, ok := errors.AsType[*contacts.AmbiguousError](err); ok {
-		choices := ""
+		lines := []string{"the name leaves a choice, so give the address or GUID that you mean:"}
 		for _, choice := range ambiguous.Choices {
-			choices += "\n  " + describe(choice)
+			lines = append(lines, describe(choice))
 		}
-		return fmt.Errorf("the name leaves a choice, so give the address or GUID that you mean:%s", choices)
+		return errors.New(strings.Join(lines, "\n  "))
 	}
 	switch {
 	case errors.Is(err, contacts.ErrUnknownName):

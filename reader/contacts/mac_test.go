@@ -103,10 +103,10 @@ func (m *mac) open(inLibrary string) *sql.DB {
 	return db
 }
 
-func (m *mac) exec(inLibrary, query string, args ...any) {
+func (m *mac) exec(inLibrary, query string) {
 	m.t.Helper()
 	db := m.open(inLibrary)
-	_, err := db.Exec(query, args...)
+	_, err := db.Exec(query)
 	m.must(errors.Join(err, db.Close()))
 }
 

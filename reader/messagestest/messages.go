@@ -7,6 +7,8 @@
 // the stand-in to the Checker as its Clock. For a host that keeps the computer's
 // clock, also under testing/synctest, use [NewLive].
 //
+// [WriteContacts] stands in for Contacts.
+//
 // The scripts follow public reports of what Messages writes. None has been
 // compared with a Mac by this project.
 package messagestest

@@ -39,11 +39,14 @@ func BenchmarkTreeSize(b *testing.B) {
 func BenchmarkFullestWindow(b *testing.B) {
 	urls := strings.Repeat("é.é:é/", 50)
 	full := group(times(200, func(int) *node { return text(urls).titled(urls) })...)
-	d := showing(win("Draft", full, full))
-	b.ReportAllocs()
-	for b.Loop() {
-		if s := mustRead(b, d); len(s.Elements) != 400 || s.Cut(0, "search") == "" {
-			b.Fatalf("read %d elements, want 400", len(s.Elements))
-		}
+	for name, d := range map[string]*desktop{"native": showing(win("Draft", full, full)), "page": showing(win("Draft", page(full, full)))} {
+		b.Run(name, func(b *testing.B) {
+			b.ReportAllocs()
+			for b.Loop() {
+				if s := mustRead(b, d); len(s.Elements) != 400 || s.Cut(0, "search") == "" {
+					b.Fatalf("read %d elements, want 400", len(s.Elements))
+				}
+			}
+		})
 	}
 }

@@ -109,7 +109,7 @@ func (f *flow) addUnshown(text string) {
 func (w *walk) showInPage(f found) bool {
 	if f.raw.label != "" {
 		label := displaytext.RedactName(f.raw.label)
-		if w.flow.wouldHide(f.raw.label, f.frame) {
+		if !f.isLeaf && w.flow.wouldHide(f.raw.label, f.frame) {
 			label = displaytext.AppText{Redacted: true}
 		}
 		f.Label, f.Redacted = label.Shown, f.Redacted || label.Redacted

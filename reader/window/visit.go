@@ -43,21 +43,24 @@ func (w *walk) visit(ctx context.Context, n Node, at place) error {
 			return err
 		}
 	}
+	if raw.bullets > 0 {
+		head = batch{} // its children would give its length again
+	}
 
 	before := w.mark()
 	isLandmark := w.landmark == nil && p.is("AXLandmarkMain")
 	if isLandmark {
 		w.landmark = &span{}
 	}
-	f := found{Element: e, identifier: info.Identifier, path: at.path, frame: info.Frame, raw: raw, borrowsLabel: at.inPage && !info.OwnLabel}
-	shown := !wrapper && w.show(f, at)
-	if raw.bullets > 0 {
-		head = batch{} // its children would give its length again
+	f := found{
+		Element: e, identifier: info.Identifier, path: at.path, frame: info.Frame, raw: raw,
+		isLeaf: head.total == 0, borrowsLabel: at.inPage && !info.OwnLabel,
 	}
+	shown := !wrapper && w.show(f, at)
 	if err == nil {
 		err = w.descend(ctx, p, head, at.inside(p, info, wrapper, shown))
 	}
-	if at.inPage && head.total == 0 {
+	if at.inPage && f.isLeaf {
 		line := noLine
 		if shown {
 			line = before.lines

@@ -39,6 +39,7 @@ type found struct {
 	frame            *image.Rectangle
 	raw              rawText
 	runsAreLabel     bool // the runs of text that belong to it make its label, and not its value
+	isLeaf           bool // it has no children, so in a page its name is a run of its own
 	borrowsLabel     bool // it is in a page, and its label may be made from other elements
 }
 

@@ -12,6 +12,9 @@ import (
 // [errors.ErrUnsupported] if it is given apps to leave out and cannot filter.
 // It is then called again with none, provided that none of them is on screen.
 //
+// Capture goes by app alone: secure fields, URLs and System Settings are in the
+// picture as the person sees them.
+//
 // Capture returns [ErrCaptureRefused] if such an app is on screen and was not
 // filtered, even if it only appeared meanwhile, or if the apps cannot be
 // listed. Any other error of shoot is returned as it is.

@@ -13,9 +13,11 @@ type Element struct {
 	Label, Value  string
 
 	// Ref names the element within its Snapshot: a:identifier, else
-	// n:Role:"label", else a path of child indexes such as p:0.3.v2.
+	// n:Role:"label", else a path of child indexes such as p:0.3.v2, where v
+	// counts visible rows. It is the first of these that fits no other element.
 	Ref string
-	// Fingerprint changes with the role, the label, or the place in the window.
+	// Fingerprint hashes the role, the label as shown, and the frame within the
+	// window to the nearest 32 points.
 	Fingerprint string
 
 	Depth int // the indent: how many of its ancestors are shown above it
@@ -27,7 +29,10 @@ type Element struct {
 	// order. They tell what a person could do; this package does none of them.
 	Actions []string
 
-	Secure            bool // it may hold a password, so it has no value
+	// Secure marks a password field, or a field with the Subrole [MaybeSecure]. It
+	// has no value, no length and no children.
+	Secure bool
+
 	Focused, Disabled bool
 	Redacted          bool // part of a URL, or what may be a password, was removed
 }

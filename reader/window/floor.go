@@ -13,6 +13,16 @@ const maxIDBytes = 255
 // A Floor is the apps that are never read or captured, whatever the person
 // approves. The zero Floor refuses the host's own process and a built-in list
 // for macOS. Its fields add to that; nothing removes from it.
+//
+// A [Reader] tries these in order before it reads any element, and again after
+// the read:
+//
+//  1. [ErrRefusedOwnApp]: the host's process, and the ids in Own.
+//  2. [ErrRefusedApp]: the built-in list, the ids in Refused, and [App.Refused].
+//  3. [ErrRefusedNotAnApp]: an extension, a view service or a bare executable.
+//  4. [ErrRefusedUnnamedApp]: an app with no name, since exclusions go by name.
+//  5. [ErrRefusedExcludedApp]: an app for which Excluded is true.
+//  6. [ErrRefusedSecureInput]: the frontmost app while secure input is on.
 type Floor struct {
 	// Own holds the ids of all the host's builds, and Refused those of further
 	// apps. Case and padding are ignored. A final * makes an id a prefix.

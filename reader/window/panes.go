@@ -12,6 +12,19 @@ import (
 // Panes names the panes of System Settings, in addition to the built-in English
 // names. A host adds the translations for every installed language: a pane that
 // is not named is refused as unknown. Sensitive wins a clash.
+//
+// System Settings is read only if each of its windows shows an ordinary pane, both
+// before and after the walk. For each window, the first of these that applies decides:
+//
+//  1. It has a sensitive title: [ErrRefusedPane].
+//  2. It has no selected row, a search, a sheet, a list with no position, or no
+//     id: [ErrRefusedUnknownPane].
+//  3. A sensitive row is selected, or it has a privacy page's title under a row of
+//     another name: [ErrRefusedPane].
+//  4. General is selected: it is read if its title is an ordinary page of General.
+//  5. An ordinary pane is selected: it is read.
+//
+// All else is unknown, and so is an error or a timeout in finding out.
 type Panes struct {
 	Sensitive    []string // never read
 	Ordinary     []string // sidebar rows that may be read

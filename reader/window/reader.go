@@ -39,10 +39,27 @@ func (q Request) limit() int { return min(max(cmp.Or(q.Limit, maxElements), 1), 
 //
 // Once the walk has begun, a limit, a timeout or cancellation gives a partial
 // Snapshot and no error: see [Snapshot.Stop]. An error wraps a [Code], and
-// comes with no Snapshot.
+// comes with no Snapshot. An app that runs out of the Source's reach gives
+// [ErrUnreachable] and a remedy, if the Source is a [Diagnoser].
+//
+// The app's first 50 windows are considered. A list that knows its visible rows
+// gives only those. An element that fails to give an attribute is shown without
+// it, and one with no role counts as omitted.
+//
+// Read tries again in these cases:
+//
+//   - A timeout before the walk: after 0.5 s, and after 1 s the second time.
+//   - A timeout with under 5 elements: once, after 0.5 s.
+//   - A browser's window without its page, or a sparse walk after Read has turned
+//     the switch on: every 0.3 s, until the deadline.
+//   - A sparse walk, if the switch was on before: once, after 0.3 s.
+//
+// With a [Switcher], Read turns the app's switch on, and off again on every exit,
+// unless it was on before. Chromium acts on the switch after 2 s.
 //
 // Reading ends after 3 s, retries included. Up to three calls of 0.25 s may
 // follow, to check that the process is still the app and to restore its switch.
+// Read never abandons a call, so it relies on the Source to keep its deadlines.
 func (r *Reader) Read(ctx context.Context, q Request) (*Snapshot, error) {
 	log := cmp.Or(r.Logger, slog.New(slog.DiscardHandler))
 	s, err := (&read{Reader: r, request: q, log: log}).run(ctx)

@@ -8,6 +8,18 @@ import (
 )
 
 // A Snapshot is what one window showed. Its text is cleaned and redacted.
+//
+// It has each element with a label, a value or an action, each secure field, and
+// each list, row, menu, toolbar, sheet or the like. An element with no children
+// is skipped if it has no area or is outside the window.
+//
+// The main content is moved to the front, where a cut keeps it. That is the main
+// landmark, or else the deepest subtree with 60% of the text. With no landmark, a
+// window of under 100 characters keeps its order. In a web page, all that follows
+// the main content moves with it, such as a chat's composer, and a sidebar is
+// recognised by its layout too: 8 or more lines, and then a new column in the left
+// third of the page. If a long container is scrolled to its end and its lines
+// pass 8 KiB, only the newest that fit are moved.
 type Snapshot struct {
 	AppID, AppName, Title string
 
@@ -23,8 +35,13 @@ type Snapshot struct {
 	// that left gaps has page_not_exposed, depth_limit or child_limit.
 	Stop string
 
-	// Sparse is page_not_exposed, few_elements, no_actions or depth_limit if
-	// the window probably shows more than the app tells, and otherwise "".
+	// Sparse is "" unless the window probably shows more than the app tells:
+	//
+	//   - page_not_exposed: a browser's window had no page, or a blank one. The
+	//     header then has a remedy.
+	//   - few_elements: there are under 5.
+	//   - no_actions: no element has one.
+	//   - depth_limit: a branch was cut, and under 20 elements have text.
 	Sparse string
 
 	ContentFirst bool // the main content was moved to the front

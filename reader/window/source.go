@@ -75,6 +75,7 @@ type Node interface {
 
 // MaybeSecure is the subrole for a field that might hold a password, because
 // its app does not tell such fields from others. It is read as a secure field.
+// A Reader also gives this subrole to a field whose value is nothing but bullets.
 const MaybeSecure = "AXMaybeSecure"
 
 // A Set is a selection of a Node's children.

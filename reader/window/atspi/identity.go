@@ -13,6 +13,7 @@ import (
 
 const idPrefix = "linux."
 
+// The terminals include all that provide x-terminal-emulator in Debian 12.
 // Each name is an executable's, as it stands in an id. A script such as
 // terminator runs as its interpreter, which is refused too. It is listed so
 // that the person is not asked about it under its own name.

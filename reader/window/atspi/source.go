@@ -23,7 +23,7 @@ var (
 )
 
 // A Source is a connection to a desktop's accessibility bus. It is safe for
-// concurrent use. Give its Reader the [Floor] for Linux.
+// concurrent use.
 type Source struct {
 	bus        *dbus.Conn
 	sessionBus string
@@ -60,7 +60,9 @@ func connect(ctx context.Context, sessionBus string, options ...dbus.ConnOption)
 func (s *Source) Close() error { return s.bus.Close() }
 
 // Apps lists the processes on the accessibility bus. It asks them nothing, so a
-// hung one does not delay it and none can give a false name.
+// hung one does not delay it and none can give a false name: the bus vouches for
+// the pid, and /proc for the executable. A process whose executable cannot be
+// inspected has no id, so a Reader says that it is not running.
 func (s *Source) Apps(ctx context.Context) ([]window.App, error) {
 	roots, err := s.roots(ctx)
 	var apps []window.App
@@ -73,7 +75,19 @@ func (s *Source) Apps(ctx context.Context) ([]window.App, error) {
 }
 
 // Windows lists the windows of a process, which may have joined the bus more
-// than once.
+// than once. AT-SPI has no window ids, so a window's id is the number at the end
+// of its object path. GTK 4's have none.
+//
+// Roles and actions get their macOS names. A role that has none is AXUnknown, and
+// still shows its text. A label's name is its value, a toggle's value is "on" or
+// "off", and editable text is writable. A control with no name takes that of its
+// label, or else its placeholder. What is not on screen, such as a closed menu or
+// the page behind a tab, has no area and no children. No list has visible rows.
+//
+// GTK 4 gives the text of an entry that shows bullets, and nothing tells that
+// entry from others. So in GTK 4, and in a toolkit that is not known, whatever
+// takes text is [window.MaybeSecure]. A spin button is not, since only its number
+// is read, and nor is GTK 4's text view, which cannot hide its text.
 func (s *Source) Windows(ctx context.Context, pid int) ([]window.Node, error) {
 	roots, err := s.roots(ctx)
 	if err != nil {

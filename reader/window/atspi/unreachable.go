@@ -14,7 +14,9 @@ const joinRemedy = "it has not joined the accessibility bus: ask the person to s
 	"if it is Chromium or Electron, with QT_LINUX_ACCESSIBILITY_ALWAYS_ON=1 if it is Qt, and otherwise to turn on the desktop's accessibility"
 
 // Unreachable lists the processes that have not joined the accessibility bus,
-// apart from those of other desktops. It makes the Source a [window.Diagnoser].
+// apart from those of other desktops, which it tells by the
+// DBUS_SESSION_BUS_ADDRESS in their environment. It makes the Source a
+// [window.Diagnoser].
 func (s *Source) Unreachable(ctx context.Context) (apps []window.App, remedy string, err error) {
 	roots, err := s.roots(ctx)
 	if err != nil {

@@ -13,7 +13,7 @@ import (
 func lookUp(path, name string) (address uintptr, err error) {
 	handle, err := purego.Dlopen(path, purego.RTLD_LAZY|purego.RTLD_LOCAL)
 	if err != nil {
-		return 0, fmt.Errorf("macos: load %s: %w: this source needs a Mac", path, err)
+		return 0, fmt.Errorf("macos: load a system library: %w: this source needs a Mac", err)
 	}
 	address, _ = purego.Dlsym(handle, name) // the error says only that it is missing
 	return address, nil

@@ -19,8 +19,18 @@ import (
 type inputChecker map[reflect.Type]map[string]key
 
 type key struct {
-	typ      reflect.Type
-	optional bool
+	typ                 reflect.Type
+	optional, mayBeNull bool
+}
+
+// allowNull lets each optional key be null, which leaves its field zero.
+func (c inputChecker) allowNull() {
+	for _, keys := range c {
+		for name, k := range keys {
+			k.mayBeNull = k.optional
+			keys[name] = k
+		}
+	}
 }
 
 // add learns the structs in t.
@@ -55,7 +65,7 @@ func (c inputChecker) addKeys(keys map[string]key, t reflect.Type, outer []refle
 		case taken:
 			err = fmt.Errorf("two fields have the key %q: rename one", name)
 		default:
-			keys[name] = key{f.Type, slices.Contains(options, "omitempty") || slices.Contains(options, "omitzero")}
+			keys[name] = key{typ: f.Type, optional: slices.Contains(options, "omitempty") || slices.Contains(options, "omitzero")}
 			err = c.add(f.Type)
 		}
 		if err != nil {
@@ -121,7 +131,7 @@ func (c inputChecker) checkStruct(keys map[string]key, object map[string]any, pa
 		}
 	}
 	for _, name := range names {
-		if value, given := object[name]; given {
+		if value, given := object[name]; given && (value != nil || !keys[name].mayBeNull) {
 			if err := c.checkValue(keys[name].typ, value, path+"."+name); err != nil {
 				return err
 			}

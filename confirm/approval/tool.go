@@ -26,6 +26,10 @@ type Tool[In, Out any] struct {
 	Ungated  string // if set, the tool never asks, and this says why
 	ReadOnly bool   // a run that is cut short has changed nothing
 
+	// AllowNull takes null for an optional field as if the field were left out. Many
+	// models write that for the arguments they do not use.
+	AllowNull bool
+
 	// Describe says what a call would do. It is required unless the tool is
 	// Ungated, and its error refuses the call even then. It must have no
 	// effect: the two-phase form calls it in each phase, and a card is good
@@ -97,7 +101,11 @@ func (t Tool[In, Out]) validate(keys inputChecker) error {
 	case reflect.TypeFor[In]().Kind() != reflect.Struct:
 		return errors.New("the tool's input is not a struct: use one, even if it is struct{}")
 	}
-	return keys.add(reflect.TypeFor[In]())
+	err := keys.add(reflect.TypeFor[In]())
+	if t.AllowNull {
+		keys.allowNull()
+	}
+	return err
 }
 
 func (t Tool[In, Out]) gated() bool { return strings.TrimSpace(t.Ungated) == "" }

@@ -320,3 +320,30 @@ func TestRunIsToldWhatWasApproved(t *testing.T) {
 		h.want("by nobody", told, approval.Action{})
 	})
 }
+
+func TestAllowNull(t *testing.T) {
+	type item struct {
+		Name string `json:"name"`
+		Note string `json:"note,omitempty"`
+	}
+	type order struct {
+		Items []item `json:"items"`
+		Limit int    `json:"limit,omitempty"`
+	}
+	withHost(t, func(h *host) {
+		g, err := approval.Register(h.Broker, approval.Tool[order, order]{
+			Name: "order", Ungated: "it only echoes", AllowNull: true,
+			Run: func(_ context.Context, _ approval.Call, in order) (order, error) { return in, nil },
+		})
+		h.must(err)
+		do := func(input string) (order, error) {
+			return g.Do(h.t.Context(), approval.Call{Chat: chat, Input: json.RawMessage(input)})
+		}
+		got, err := do(`{"items":[{"name":"tea","note":null}],"limit":null}`)
+		h.must(err)
+		h.want("the input", got, order{Items: []item{{Name: "tea"}}})
+		for _, input := range []string{`{"items":[{"name":null}]}`, `{"items":[null]}`, `{"items":[],"other":null}`} {
+			h.wantErr(second(do(input)), approval.ErrInvalidToolInput)
+		}
+	})
+}

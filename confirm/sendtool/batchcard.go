@@ -1,6 +1,7 @@
 package sendtool
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"strings"
@@ -56,8 +57,8 @@ func (d draft) heading(number int) approval.Field {
 	if len(d.recipient.Members) > 0 {
 		f.Value += ", with " + strings.Join(d.recipient.Members, ", ")
 	}
-	if d.message.Service != "" {
-		f.Value += ", by " + d.message.Service
+	if service := cmp.Or(d.message.Service, d.routedBy); service != "" {
+		f.Value += ", by " + service
 	}
 	return f
 }

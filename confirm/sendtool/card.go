@@ -32,6 +32,9 @@ func (d draft) card() approval.Action {
 		{Label: "Name", Value: d.recipient.Name},
 		{Label: "Members", Value: strings.Join(d.recipient.Members, ", ")},
 	}, func(f approval.Field) bool { return f.Value == "" })
+	if d.routedBy != "" {
+		warnings = append(warnings, approval.Field{Label: "Service", Value: d.routedBy + ", chosen from earlier messages to this number"})
+	}
 	a.Preview = slices.Concat(warnings, who, a.Preview)
 	return a
 }

@@ -13,12 +13,14 @@ import (
 	"github.com/sendproof/sendproof/confirm/approval"
 	"github.com/sendproof/sendproof/confirm/outbox"
 	"github.com/sendproof/sendproof/handle"
+	"github.com/sendproof/sendproof/internal/chatdb"
 )
 
 // A draft is a message that can be sent, with all that its card tells.
 type draft struct {
 	recipient confirm.Recipient
 	message   confirm.Message
+	routedBy  string // the service that the history chooses, if that is not iMessage
 	outbox.Outlook
 }
 
@@ -55,6 +57,9 @@ func (t Tools) describe(inputs []Input, card func([]draft) approval.Action) (app
 			return approval.Action{}, hide(at(i, err))
 		}
 		messages[i] = drafts[i].message
+		if drafts[i].routedBy, err = t.routedBy(ctx, messages[i]); err != nil {
+			return approval.Action{}, at(i, err)
+		}
 	}
 	outlooks, err := t.Outbox.Foresee(ctx, messages...)
 	if err != nil {
@@ -113,6 +118,17 @@ func (t Tools) recipient(ctx context.Context, typed string) (confirm.Recipient, 
 	return confirm.Recipient{To: typed}, nil
 }
 
+func (t Tools) routedBy(ctx context.Context, m confirm.Message) (string, error) {
+	if t.Router == nil {
+		return "", nil
+	}
+	route, err := t.Router.Route(ctx, m)
+	if err != nil || m.Service != "" || m.Group != "" || route.Service == chatdb.IMessage {
+		return "", err
+	}
+	return route.Service, nil
+}
+
 func checkFiles(paths []string) error {
 	for _, path := range paths {
 		// Opening a pipe would block, so look first.
@@ -134,12 +150,14 @@ func checkFiles(paths []string) error {
 	return nil
 }
 
+// ErrUndisclosed is wrapped, beside its cause, by the refusal of a call with files
+// whose cause the model must not learn. A host that turns causes into codes for the
+// model should test for this first.
+var ErrUndisclosed = errors.New("a recipient is unknown or ambiguous, a file is missing or unreadable, " +
+	"or the message is too long to show: check each with the person")
+
 // A discreetError has the same words whatever its cause.
 type discreetError struct{ cause error }
 
-func (discreetError) Error() string {
-	return "a recipient is unknown or ambiguous, a file is missing or unreadable, or the message is too long to show: " +
-		"check each with the person"
-}
-
-func (e discreetError) Unwrap() error { return e.cause }
+func (discreetError) Error() string     { return ErrUndisclosed.Error() }
+func (e discreetError) Unwrap() []error { return []error{ErrUndisclosed, e.cause} }

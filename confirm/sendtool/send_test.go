@@ -179,7 +179,7 @@ func TestARefusalDoesNotTellWhetherAPathExists(t *testing.T) {
 		_, alone := call(h, h.send, "a", c.in)
 		_, inBatch := call(h, h.batch, "a", sendtool.BatchInput{Messages: []sendtool.Input{{To: dad, Text: words}, c.in}})
 		for _, err := range []error{alone, inBatch} {
-			if wordings[fmt.Sprint(err)] = true; !errors.Is(err, c.cause) {
+			if wordings[fmt.Sprint(err)] = true; !errors.Is(err, c.cause) || !errors.Is(err, sendtool.ErrUndisclosed) {
 				t.Errorf("%v does not wrap %v", err, c.cause)
 			}
 		}
@@ -188,6 +188,23 @@ func TestARefusalDoesNotTellWhetherAPathExists(t *testing.T) {
 		t.Errorf("the refusals differ: %v", wordings)
 	}
 	h.expectCard()
+}
+
+func TestWithARouter(t *testing.T) {
+	h := newHost(t)
+	h.tools.Router = h.Reader
+	h.Row(mt.Row{From: mom, Text: "Hi", State: mt.State{Service: "SMS"}}, h.Chat(mt.Chat{Handles: []string{mom}, Service: "SMS"}))
+	alone, err := h.tools.Send().Describe(toMom)
+	h.Must(err)
+	both, err := h.tools.Batch().Describe(sendtool.BatchInput{Messages: []sendtool.Input{toMom, {To: dad, Text: words}}})
+	h.Must(err)
+	h.equal("the services", []string{"SMS, chosen from earlier messages to this number", "Rita Vale, " + mom + ", by SMS", dad},
+		[]string{alone.Preview[0].Value, both.Preview[0].Value, both.Preview[2].Value})
+
+	h.Direct("+494155550109")
+	if _, err := h.tools.Send().Describe(sendtool.Input{To: "4155550109", Text: words}); !errors.Is(err, confirm.ErrAmbiguousRecipient) {
+		t.Errorf("a number that matches two: got %v", err)
+	}
 }
 
 func TestWithoutADirectory(t *testing.T) {

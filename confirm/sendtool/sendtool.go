@@ -31,11 +31,21 @@ type Directory interface {
 	Recipient(ctx context.Context, typed string) (confirm.Recipient, error)
 }
 
+// A Router tells how a message would go. A *reader.Reader is one.
+type Router interface {
+	Route(context.Context, confirm.Message) (confirm.Route, error)
+}
+
 // Tools makes the tools that send. Outbox is required.
 type Tools struct {
 	Outbox    *outbox.Outbox
 	Directory Directory // nil: addresses and groups' GUIDs only
 	Chat      string    // the outbox's chat for the entries; empty: none
+
+	// Router, if set, should be the sender's. A card then says if a message to a person
+	// will not go by iMessage. Its error refuses the call before any card, so nothing
+	// is sent that could not be checked, or to a number that matches two.
+	Router Router
 }
 
 // Input is one message, as a model writes it.
@@ -58,7 +68,7 @@ var errNotApproved = errors.New("sendtool: the call was not approved, so nothing
 // What cannot work is refused before any card, as [approval.ErrPolicyDenied], which
 // wraps the cause. If the call has files, one wording covers an unusable file, an
 // unknown recipient and a card that is too long, so that a model cannot learn unseen
-// whether a path exists.
+// whether a path exists: see [ErrUndisclosed].
 //
 // A retry under the same call ID gets the entry, checked again, with no card. If
 // the first call never reached the outbox, that entry is not_sent.

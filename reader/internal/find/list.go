@@ -72,7 +72,7 @@ type candidate struct {
 
 // candidates returns them all, the best rank first.
 func (v View) candidates() (all []candidate) {
-	for _, rows := range v.LooseRows() {
+	for _, rows := range v.LooseRows(func(chatdb.Clues) bool { return true }) {
 		all = append(all, candidate{loose: &rows.Clues, bestRank: store.Position{Date: rows.Newest, ID: store.Latest.ID}})
 	}
 	for _, chat := range v.DatedChats() {

@@ -25,10 +25,7 @@ func (v View) looseRows(c *who.Conversation) map[int64][]int64 {
 		return byChat
 	}
 	byChat := map[int64][]int64{}
-	for _, rows := range v.LooseRows() {
-		if !c.MayHold(rows.Clues) {
-			continue
-		}
+	for _, rows := range v.LooseRows(c.MayHold) {
 		if chat, held := v.placeLoose(rows.Clues).ChatIn(c); held {
 			byChat[chat.ID] = append(byChat[chat.ID], rows.IDs...)
 		}

@@ -1,7 +1,6 @@
 package store
 
 import (
-	"maps"
 	"os"
 	"slices"
 
@@ -36,9 +35,9 @@ type looseIndex struct {
 	version   Version    // in which it last looked
 	landmarks []Landmark // the last row of each of its latest looks, oldest first
 
-	settled        map[chatdb.Clues]LooseRows
-	settledThrough int64      // the highest id among those
-	unsettled      []looseRow // in order of id
+	settled        map[int64][]LooseRows // by handle
+	settledThrough int64                 // the highest id among those
+	unsettled      []looseRow            // in order of id
 }
 
 type looseRow struct {
@@ -46,6 +45,8 @@ type looseRow struct {
 	chatdb.Clues
 	deleted bool
 }
+
+func (r looseRow) alone() LooseRows { return LooseRows{r.Clues, []int64{r.ID}, r.Date} }
 
 const clueColumns = `ifnull({message.ck_chat_id}, '') AS c1, ifnull({message.cache_roomnames}, '') != '' AS c2,
 	ifnull(handle.ROWID, 0) AS c3, ifnull(handle.id, '') AS c4, ifnull(message.service, '') AS c5, message.is_from_me IS TRUE AS c6,
@@ -62,9 +63,9 @@ func (tx *Tx) Clues(row int64) chatdb.Clues {
 	return clues
 }
 
-// LooseRows returns all the rows that are joined to no chat and may belong to one.
+// LooseRows returns the rows that are joined to no chat, and whose clues are wanted.
 // The first call on a lane scans the history, and pauses as it goes.
-func (tx *Tx) LooseRows() (found []LooseRows) {
+func (tx *Tx) LooseRows(wanted func(chatdb.Clues) bool) (found []LooseRows) {
 	ix := &tx.lane.loose
 	for !tx.Failed() && !ix.catchUp(tx) {
 		tx.Pause()
@@ -72,10 +73,16 @@ func (tx *Tx) LooseRows() (found []LooseRows) {
 	if tx.Failed() {
 		return nil
 	}
-	found = slices.Collect(maps.Values(ix.settled))
+	for _, ofHandle := range ix.settled {
+		for i := range ofHandle {
+			if wanted(ofHandle[i].Clues) {
+				found = append(found, ofHandle[i])
+			}
+		}
+	}
 	for _, row := range ix.unsettled {
-		if !row.deleted {
-			found = append(found, LooseRows{row.Clues, []int64{row.ID}, row.Date})
+		if !row.deleted && wanted(row.Clues) {
+			found = append(found, row.alone())
 		}
 	}
 	return found
@@ -139,11 +146,20 @@ func (ix *looseIndex) take(rows []looseRow) {
 	older := max(0, len(rows)-unsettledRows)
 	for _, row := range rows[:older] {
 		if ix.settledThrough = row.ID; !row.deleted && (row.Handle != 0 || row.CloudChat != "") {
-			same := ix.settled[row.Clues]
-			ix.settled[row.Clues] = LooseRows{row.Clues, append(same.IDs, row.ID), max(same.Newest, row.Date)}
+			ix.settle(row)
 		}
 	}
 	ix.unsettled = slices.Clone(rows[older:])
+}
+
+func (ix *looseIndex) settle(row looseRow) {
+	ofHandle := ix.settled[row.Handle]
+	i := slices.IndexFunc(ofHandle, func(rows LooseRows) bool { return rows.Clues == row.Clues })
+	if i < 0 {
+		ix.settled[row.Handle] = append(ofHandle, row.alone())
+		return
+	}
+	ofHandle[i].IDs, ofHandle[i].Newest = append(ofHandle[i].IDs, row.ID), max(ofHandle[i].Newest, row.Date)
 }
 
 // rewind goes back to the last landmark that still holds. After a deletion that
@@ -160,7 +176,7 @@ func (ix *looseIndex) rewind(tx *Tx) {
 		ix.landmarks = ix.landmarks[:len(ix.landmarks)-1]
 	}
 	if len(ix.landmarks) == 0 || ix.through() < ix.settledThrough {
-		*ix = looseIndex{file: tx.file, settled: map[chatdb.Clues]LooseRows{}}
+		*ix = looseIndex{file: tx.file, settled: map[int64][]LooseRows{}}
 	}
 	ix.unsettled = slices.DeleteFunc(ix.unsettled, func(row looseRow) bool { return row.ID > ix.through() })
 }

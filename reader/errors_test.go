@@ -122,6 +122,8 @@ func TestProbe(t *testing.T) {
 		{"10.11", func(t *testing.T) string { return samples.History(t, "el-capitan.db") }},
 		{"15", func(t *testing.T) string { return testbed.New(t).Path() }},
 		{"15", func(t *testing.T) string { return samples.History(t, "sequoia.db") }},
+		{"26", func(t *testing.T) string { return testbed.MacOS("26").Open(t).Path() }},
+		{"27", func(t *testing.T) string { return testbed.MacOS("27").Open(t).Path() }},
 		{"26", func(t *testing.T) string {
 			b := testbed.New(t)
 			b.Exec("ALTER TABLE message ADD ck_chat_id TEXT")

@@ -6,7 +6,7 @@
 // conversation is all the chats with one person, on every service and under every
 // spelling of one address, or all the chats of one group.
 //
-// It knows the schemas of macOS 10.11 to 26. From macOS 10.14 on, the app that
+// It knows the schemas of macOS 10.11 to 27. From macOS 10.14 on, the app that
 // launches the program needs Full Disk Access, and [Reader.Probe] tells whether
 // it has that.
 package reader

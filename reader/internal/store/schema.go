@@ -42,6 +42,7 @@ type schema struct {
 
 // generations names a column that each generation added, newest first.
 var generations = []struct{ macOS, column string }{
+	{"27", "message.filter_action"},
 	{"26", "message.ck_chat_id"},
 	{"15", "message.schedule_type"},
 	{"14", "message.fallback_hash"},

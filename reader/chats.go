@@ -75,8 +75,14 @@ func (r *Reader) FindChats(ctx context.Context, f ChatFilter) ([]Chat, error) {
 			return nil, err
 		}
 		return list(v, find.Listing{Limit: limit, Tests: tests, Keep: func(s find.Summary) bool {
+			switch {
+			case s.Face.Junk && !f.Junk:
+				return false
+			case f.Unanswered:
+				return isUnanswered(v, s.Scope)
+			}
 			_, hasMessage := v.Newest(s.Scope, store.Messages)
-			return hasMessage && (f.Junk || !s.Face.Junk) && (!f.Unanswered || isUnanswered(v, s.Scope))
+			return hasMessage
 		}}), nil
 	})
 }

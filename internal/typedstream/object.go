@@ -41,11 +41,12 @@ func (r *objectReader) accept(tag byte) bool {
 
 // reference reads a place in a table of n entries. It is signed, and counts from -110.
 func (r *objectReader) reference(n int) (place int, ok bool) {
-	if r.accept(tagInt16) {
+	switch {
+	case r.accept(tagInt16):
 		place = int(int16(r.fixed(2)))
-	} else if r.accept(tagInt32) {
+	case r.accept(tagInt32):
 		place = int(int32(r.fixed(4)))
-	} else {
+	default:
 		place = int(int8(r.next()))
 	}
 	if place += 0x100 - firstReference; place < 0 || place >= n {

@@ -3,6 +3,7 @@ package archive
 
 import (
 	"encoding/binary"
+	"strings"
 	"unicode/utf16"
 )
 
@@ -26,10 +27,7 @@ func Of(runs ...Run) []byte {
 		if run.Transcript != "" {
 			entries = append(entries, str("IMAudioTranscription")+str(run.Transcript))
 		}
-		dictionary := name("i") + integer(len(entries))
-		for _, entry := range entries {
-			dictionary += entry
-		}
+		dictionary := name("i") + integer(len(entries)) + strings.Join(entries, "")
 		text += run.Text
 		attributes += name("iI") + integer(i+1) + integer(len(utf16.Encode([]rune(run.Text)))) + object("NSDictionary", dictionary)
 	}

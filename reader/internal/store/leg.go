@@ -5,7 +5,7 @@ import "slices"
 const (
 	// A leg's queries each visit a step of rows. Steps grow, since most walks
 	// end early, but stay short enough to pause between.
-	firstStep = 64
+	firstStep = 4
 	maxStep   = 2048
 
 	// shareByDate is the share of all rows, one in this many, that a leg visits in
@@ -64,7 +64,7 @@ func (l *leg) stepByDate() (found []Position, reached Position) {
 	found = l.find(selected+l.withMessage()+where, l.filter.condition(), reached, 0, 0)
 	slices.SortFunc(found, newestFirst)
 	l.byDateLeft -= l.step
-	l.step = min(2*l.step, maxStep)
+	l.step = min(4*l.step, maxStep)
 	return found, reached
 }
 

@@ -95,7 +95,8 @@ func (tx *Tx) tryBegin() {
 	tx.conn, tx.began = l.conn, time.Now()
 
 	// Leaving this statement open does the work of BEGIN and COMMIT at no cost.
-	if tx.snapshot, tx.err = tx.query(context.WithoutCancel(tx.ctx), "PRAGMA data_version"); tx.Failed() {
+	tx.snapshot, tx.err = tx.query(context.WithoutCancel(tx.ctx), "PRAGMA data_version") //nolint:rowserrcheck // Scan returns that error
+	if tx.Failed() {
 		return
 	}
 	tx.snapshot.Next() // if there is no row, Scan says why

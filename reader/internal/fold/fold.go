@@ -22,12 +22,15 @@ func WordsOf(text string) Words {
 // AreIn reports whether each word occurs in one of the texts, also as a part of
 // a longer word.
 func (w Words) AreIn(texts ...[]byte) bool {
-	folded := make([]byte, 0, 512) // on the stack, and enough for most messages
+	folded := make([]byte, 0, 256) // on the stack, and enough for most messages
 	for _, text := range texts {
-		folded = append(appendFolded(folded, text), ' ')
+		if len(text) > 0 {
+			folded = append(appendFolded(folded, text), ' ')
+		}
 	}
-	for word := range bytes.SplitSeq(w, []byte(" ")) {
-		if !bytes.Contains(folded, word) {
+	for rest := []byte(w); len(rest) > 0; {
+		var word []byte
+		if word, rest, _ = bytes.Cut(rest, []byte(" ")); !bytes.Contains(folded, word) {
 			return false
 		}
 	}

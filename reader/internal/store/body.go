@@ -45,9 +45,18 @@ func decodeBody(text, archive []byte) Body {
 	return b
 }
 
-// hasWords is the SQL function has_words(words, text, attributedBody, subject).
+// callHasWords tests a row for the words in ?8. Each argument has its cost, so it
+// passes the last two only where they say something.
+const callHasWords = `CASE WHEN message.text IS NULL AND {message.subject} IS NULL THEN has_words(?8, message.attributedBody)
+	ELSE has_words(?8, message.attributedBody, message.text, {message.subject}) END`
+
+// hasWords is the SQL function has_words.
 func hasWords(args []driver.Value) int64 {
-	words, text, archive, subject := fold.Words(bytesOf(args[0])), bytesOf(args[1]), bytesOf(args[2]), bytesOf(args[3])
+	words, archive := fold.Words(bytesOf(args[0])), bytesOf(args[1])
+	var text, subject []byte
+	if len(args) > 2 {
+		text, subject = bytesOf(args[2]), bytesOf(args[3])
+	}
 	// Most rows are ruled out without their attributes.
 	glued, mayHaveTranscript := typedstream.Glance(archive)
 	if len(text) > 0 {

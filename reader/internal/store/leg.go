@@ -11,7 +11,7 @@ const (
 	// shareByDate is the share of all rows, one in this many, that a leg visits in
 	// order of date. That order ends early if it finds enough, but the order of ids
 	// gets through many rows far faster.
-	shareByDate = 32
+	shareByDate = 64
 )
 
 // A leg is a walk's way through one source, and one span of dates.

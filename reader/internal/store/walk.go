@@ -46,7 +46,7 @@ func (f Filter) condition() string {
 		condition = `NOT message.is_from_me AND instr(?9, ' ' || {message.handle_id} || ',') AND ` + condition
 	}
 	if len(f.Words) > 0 { // first, since they rule out the most rows
-		condition = `has_words(?8, message.text, message.attributedBody, {message.subject}) AND ` + condition
+		condition = callHasWords + ` AND ` + condition
 	}
 	return condition
 }

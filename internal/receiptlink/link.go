@@ -20,12 +20,12 @@ type Link struct {
 
 // A Holder hands a Link to another package of this module, and to nobody else.
 // The store embeds it under an unexported alias.
-type Holder struct{ held Link }
+type Holder struct{ held *Link } // a pointer, which leaves the store comparable
 
 // Hold returns a Holder of l.
-func Hold(l Link) Holder { return Holder{l} }
+func Hold(l Link) Holder { return Holder{&l} }
 
-func (h Holder) link() Link { return h.held }
+func (h Holder) link() Link { return *h.held }
 
 // To returns the Link to a store.
 func To(store interface{ link() Link }) Link { return store.link() }

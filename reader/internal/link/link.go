@@ -13,12 +13,12 @@ type Read func(ctx context.Context, f func(find.View)) error
 
 // A Holder hands a Read to another package of the reader, and to nobody else.
 // The Reader embeds it under an unexported alias.
-type Holder struct{ held Read }
+type Holder struct{ held *Read } // a pointer, which leaves the Reader comparable
 
 // Hold returns a Holder of r.
-func Hold(r Read) Holder { return Holder{r} }
+func Hold(r Read) Holder { return Holder{&r} }
 
-func (h Holder) link() Read { return h.held }
+func (h Holder) link() Read { return *h.held }
 
 // To returns the Read of a Reader.
 func To(reader interface{ link() Read }) Read { return reader.link() }

@@ -91,3 +91,11 @@ func (w *writer) route(m confirm.Message, service string) ChatID {
 	}
 	return w.addChat(Chat{Handles: []string{to.Address()}, Service: service})
 }
+
+// link makes two addresses one person's. Few histories need the column for that.
+func (w *writer) link(address, alias string) {
+	if w.number("SELECT count(*) FROM pragma_table_info('handle') WHERE name = 'person_centric_id'") == 0 {
+		w.exec("ALTER TABLE handle ADD person_centric_id TEXT")
+	}
+	w.exec("UPDATE handle SET person_centric_id = ?1 WHERE id IN (?1, ?2)", address, alias)
+}

@@ -81,11 +81,7 @@ func (m *Messages) AddRow(r Row) (id RowID, err error) {
 // keeps its date if r has none. It also keeps the chats, files, subject and
 // other details that it already has.
 func (m *Messages) UpdateRow(id RowID, r Row) error {
-	return m.write(func(w *writer) {
-		if w.guid(id) != "" {
-			w.fill(id, r)
-		}
-	})
+	return m.change(id, func(w *writer) { w.fill(id, r) })
 }
 
 // DeleteRow removes a message.

@@ -1,96 +1,148 @@
 package reader
 
 import (
+	"strings"
 	"time"
 
+	"github.com/sendproof/sendproof/internal/chatdb"
 	"github.com/sendproof/sendproof/reader/internal/find"
+	"github.com/sendproof/sendproof/reader/internal/mark"
 	"github.com/sendproof/sendproof/reader/internal/store"
 	"github.com/sendproof/sendproof/reader/internal/who"
 )
 
-// batchRows bounds the memory of a watch, and how long it holds a snapshot.
-const batchRows = 256
+const (
+	// batchRows bounds the memory of a watch, and how long it holds a snapshot.
+	batchRows = 256
 
-// A batch is the events of a run of new rows.
+	// editable is the 15 minutes in which Messages lets a message be edited, with some
+	// to spare for other clocks.
+	editable = 20 * time.Minute
+
+	// redated is how much later Messages may date a row when it sends it.
+	redated = time.Minute
+
+	// lateJoin is how long a row that was passed without a chat is looked for.
+	lateJoin = 10 * time.Minute
+)
+
+// A batch is the events of one look at the history.
 type batch struct {
+	v       find.View
+	c       *who.Conversation // nil: all
+	scope   scope
+	now     time.Time
+	seen    sightings
+	changes bool
+
 	events    []Event
-	reached   progress
+	reached   mark.Progress
 	more      bool      // further rows may be ready at once
 	heldUntil time.Time // if not zero, the next row is not complete yet, and may wait until then
 }
 
-// nextBatch returns the next events of a conversation, or for nil of all.
-func nextBatch(v find.View, c *who.Conversation, from progress, seen sightings, now time.Time) batch {
-	var chats []int64
-	if c != nil {
-		chats = c.ChatIDs()
+// fill looks for changes first, since a later event moves the span in which it does.
+func (b *batch) fill() {
+	if b.changes {
+		b.addChanges()
 	}
-	rows := v.Arrivals(chats, from.id, batchRows)
-	b := batch{reached: from, more: len(rows) == batchRows}
+	b.addLate()
+	b.addNew()
+}
+
+func (b *batch) chats() []int64 {
+	if b.c == nil {
+		return nil
+	}
+	return b.c.ChatIDs()
+}
+
+func (b *batch) wants(row store.Arrival) bool { return row.Wanted && b.scope.mayTake(row, b.reached) }
+
+// addChanges adds the rows that have been passed, and have changed since.
+func (b *batch) addChanges() {
+	latest := b.reached.LatestTold()
+	first := min(latest, chatdb.Nanoseconds(b.now)) - int64(editable)
+	b.reached.Edits = b.reached.Edits.Since(first - int64(editable))
+	for _, row := range b.v.ChangedArrivals(b.chats(), first, latest+int64(redated)) {
+		if !row.Reacts && b.wants(row) && b.reached.HasPassed(row.Row) && !b.reached.Edits.Has(editOf(b.v, row)) {
+			n := newsOf(b.v, b.c, row)
+			n.changed = true
+			b.add(n)
+		}
+	}
+}
+
+// editOf returns how an edited or unsent row now stands.
+func editOf(v find.View, row store.Arrival) mark.Edit {
+	full, _ := v.FullRow(row.ID)
+	return mark.Edit{Date: row.Changed, Content: mark.HashOf(row.GUID + strings.Join(full.Body().Texts, "\n"))}
+}
+
+// addLate adds the rows that were passed without a chat, and have been given one.
+func (b *batch) addLate() {
+	for _, late := range b.reached.Late {
+		n := news{unplaced: true} // a row that has gone may come back, in a restore
+		if row, ok := b.v.LateArrival(b.chats(), late); ok {
+			if n = (news{}); row.Wanted {
+				n = newsOf(b.v, b.c, row)
+			}
+		}
+		awaiting := b.reached
+		b.reached, n.old = awaiting.Drop(late), late.Old
+		if !b.add(n) && n.unplaced && b.now.Unix() <= late.Until {
+			b.reached = awaiting
+		}
+	}
+}
+
+// addNew passes the next rows, up to one that is held.
+func (b *batch) addNew() {
+	p := b.reached
+	var rows []store.Arrival
+	if p.ByDate {
+		rows = b.v.ArrivalsByDate(b.chats(), p.Reached, p.Through, batchRows)
+	} else {
+		rows = b.v.Arrivals(b.chats(), p.ID, batchRows)
+	}
 	for _, row := range rows {
-		if !row.Wanted || b.reached.hasPassed(row) {
-			b.reached = b.reached.pass(row)
+		if !b.wants(row) || b.reached.HasMet(row.Row) {
+			b.reached = b.reached.Pass(row.Row)
 			continue
 		}
-		n := newsOf(v, c, row)
-		if ends := seen.of(row.ID).Add(n.wait); n.wait > 0 && now.Before(ends) {
-			b.more, b.heldUntil = false, ends
-			break
+		n := newsOf(b.v, b.c, row)
+		if ends := b.seen.waitEnds(row.Row, n.wait, b.now); b.now.Before(ends) {
+			b.heldUntil = ends
+			return
 		}
-		old := b.reached.isOld(row)
-		b.reached = b.reached.pass(row)
-		if n.isEvent {
-			e := n.event(v)
-			e.Old, e.Mark = old, b.reached.mark()
-			b.events = append(b.events, e)
+		n.old = b.reached.IsOld(row.Row)
+		if b.reached = b.reached.Pass(row.Row); !b.add(n) && n.unplaced {
+			late := mark.Late{ID: row.ID, Date: row.Date, GUID: mark.HashOf(row.GUID), Until: b.now.Add(lateJoin).Unix(), Old: n.old}
+			b.reached = b.reached.Await(late, n.likely)
 		}
 	}
-	return b
+	b.more = len(rows) == batchRows || p.ByDate
+	if len(rows) < batchRows {
+		b.reached = b.reached.CaughtUp()
+	}
 }
 
-// A news is what a wanted row has to tell a watch.
-type news struct {
-	isEvent bool
-	wait    time.Duration // for how long from its sighting the row may yet tell more
-
-	message  find.Row     // the row itself, or the one that it reacts to
-	reaction *reactionRow // if the row is one
-}
-
-func newsOf(v find.View, c *who.Conversation, row store.Arrival) (n news) {
-	id, place := row.ID, v.Place(row.ID)
-	if row.Reacts {
-		if stored, ok := v.Reaction(row.ID); ok {
-			n.reaction = new(parseReaction(stored))
-			id = v.RowID(n.reaction.target)
-		}
-		// The event shows the message, so the message's chat decides who gets it.
-		if ofMessage := v.Place(id); len(ofMessage.Chats) > 0 {
-			place = ofMessage
-		}
+// add makes an event of news, and reports whether it was one that the scope takes.
+func (b *batch) add(n news) bool {
+	if !n.isEvent {
+		return false
 	}
-	if len(place.Chats) == 0 {
-		n.wait = joinWait
+	e, ok := b.scope.take(b.v, n, b.reached)
+	if !ok {
+		return false
 	}
-	var held bool
-	if n.message.Chat, held = place.ChatIn(c); !held || c != nil && n.message.Chat.ID == 0 {
-		return n
+	if !n.changed {
+		b.reached = b.reached.Tell(n.row.Row)
 	}
-	n.message.FullRow, _ = v.FullRow(id)
-	n.isEvent = n.reaction != nil || n.message.IsMessage && !v.IsEcho(n.message)
-	if n.isEvent && n.reaction == nil && v.IsFromSelf(n.message) {
-		n.wait = max(n.wait, echoWait)
+	if b.changes && n.row.Changed != 0 {
+		b.reached.Edits = b.reached.Edits.With(editOf(b.v, n.row))
 	}
-	return n
-}
-
-func (n news) event(v find.View) (e Event) {
-	if n.reaction != nil {
-		e.Message, e.Reaction = Message{GUID: n.reaction.target, Chat: n.message.Chat.GUID}, &n.reaction.Reaction
-	}
-	if n.message.IsMessage { // it is not if it has been deleted
-		e.Message = presentMessage(v, n.message)
-	}
-	e.Message.Reactions = reactionsTo(v, e.Message.GUID)[e.Message.GUID]
-	return e
+	e.Mark = Mark(b.reached.String())
+	b.events = append(b.events, e)
+	return true
 }

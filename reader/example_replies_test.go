@@ -3,7 +3,6 @@ package reader_test
 import (
 	"context"
 	"fmt"
-	"log"
 	"os"
 	"time"
 
@@ -12,35 +11,53 @@ import (
 	"github.com/sendproof/sendproof/reader/messagestest"
 )
 
-// Text Sam, and tell what he says.
-func ExampleReader_Watch() {
+// Text Sam, and tell what he says in the next five minutes.
+func ExampleReader_Replies() {
 	dir := must(os.MkdirTemp("", "example"))
 	defer os.RemoveAll(dir)
 	messages := must(messagestest.New(dir)) // a stand-in, and its own clock
 	defer messages.Close()
-	messages.Next(messagestest.Answered("Yes, at noon"))
+	script := messagestest.TappedBack("like")
+	script.Answers = append(script.Answers, messagestest.Answer{
+		After: time.Minute, Alias: "sam@example.com", Text: "Yes, at noon", EditAfter: time.Minute, EditTo: "Yes, at one",
+	})
+	messages.Next(script)
 	history := reader.New(messages.Path())
 	defer history.Close()
 	checker := confirm.Checker{History: history, Clock: messages}
+	ctx, stop := context.WithCancel(context.Background())
+	messages.After(5*time.Minute, stop)
 
-	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Minute)
-	defer cancel()
-	m := confirm.Message{To: "(202) 555-0101", Text: "Lunch?"}
-	events := history.Watch(ctx, reader.WatchOptions{Target: reader.Target{To: m.To}, Clock: messages}) // before the send
-	asked := messages.Now()
-	sent := must(checker.Send(ctx, m, messages.Send))
-	for e, err := range events {
-		switch {
-		case err != nil:
-			log.Print(err) // the watch goes on
-		case e.Reaction != nil && e.Reaction.Sender != "" && e.Message.GUID == sent.GUID:
-			fmt.Println("Sam reacted:", e.Reaction.Kind)
-			return
-		case e.Reaction == nil && !e.Message.FromMe && !e.Message.Date.Before(asked): // iCloud can put old ones back
-			fmt.Println("Sam says:", e.Message.Text)
-			return
+	sent := must(checker.Send(ctx, confirm.Message{To: "(202) 555-0101", Text: "Lunch?"}, messages.Send))
+	for e, err := range history.Replies(ctx, sent.Ticket, reader.WatchOptions{Clock: messages}) {
+		fmt.Println(e.Summary(), err)
+	}
+	// Output:
+	// reacted with like to "Lunch?" <nil>
+	// wrote "Yes, at noon" <nil>
+	// changed a message to "Yes, at one" <nil>
+}
+
+// A host that restarts goes on from the last mark that it stored.
+func ExampleReader_Watch() {
+	dir := must(os.MkdirTemp("", "example"))
+	defer os.RemoveAll(dir)
+	messages := must(messagestest.New(dir))
+	defer messages.Close()
+	chat := must(messages.AddChat(messagestest.Chat{Handles: []string{"+12025550101"}}))
+	history := reader.New(messages.Path())
+	defer history.Close()
+	ctx := context.Background()
+
+	stored := must(history.Mark(ctx))
+	for _, text := range []string{"Are you home?", "Never mind"} {
+		must(messages.AddRow(messagestest.Row{Chats: []messagestest.ChatID{chat}, From: "+12025550101", Text: text}))
+		for e, err := range history.Watch(ctx, reader.WatchOptions{After: stored, Once: true, Clock: messages}) {
+			fmt.Println(e.Summary(), err)
+			stored = e.Mark
 		}
 	}
-	fmt.Println("No answer yet.")
-	// Output: Sam says: Yes, at noon
+	// Output:
+	// wrote "Are you home?" <nil>
+	// wrote "Never mind" <nil>
 }

@@ -2,7 +2,10 @@ package reader
 
 import (
 	"errors"
+	"reflect"
 	"testing"
+
+	"github.com/sendproof/sendproof/reader/internal/mark"
 )
 
 func FuzzMarkAndCursor(f *testing.F) {
@@ -10,14 +13,15 @@ func FuzzMarkAndCursor(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, s string) {
-		if p, err := Mark(s).parse(); err == nil && p.mark() != Mark(s) || err != nil && !errors.Is(err, ErrBadArgument) {
+		if p, err := Mark(s).parse(); err == nil && p.String() != s || err != nil && !errors.Is(err, ErrBadArgument) {
 			t.Errorf("as a mark: %+v, %v", p, err)
 		}
 		if p, err := Cursor(s).parse(); err == nil && s != "" && cursorAt(p) != Cursor(s) || err != nil && !errors.Is(err, ErrBadArgument) {
 			t.Errorf("as a cursor: %+v, %v", p, err)
 		}
-		want := progress{id: int64(len(s)), guid: s[:min(len(s), 1024)], newest: -1}
-		if got, err := want.mark().parse(); got != want || err != nil {
+		row := mark.Row{ID: int64(len(s)), GUID: s[:min(len(s), 1024)], Date: -1}
+		want := mark.Progress{}.Pass(row).Tell(row)
+		if got, err := Mark(want.String()).parse(); !reflect.DeepEqual(got, want) || err != nil {
 			t.Errorf("as a GUID: %+v, %v", got, err)
 		}
 	})

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"iter"
 	"os"
 	"strings"
 	"testing"
@@ -12,6 +13,7 @@ import (
 	"time"
 
 	"github.com/sendproof/sendproof/confirm"
+	"github.com/sendproof/sendproof/internal/chatdb"
 	"github.com/sendproof/sendproof/internal/testing/samples"
 	"github.com/sendproof/sendproof/internal/testing/testbed"
 	"github.com/sendproof/sendproof/reader"
@@ -27,12 +29,16 @@ type watched struct {
 
 // watch watches r for a while of the stand-in's time.
 func watch(b *testbed.Bed, r *reader.Reader, o reader.WatchOptions, d time.Duration) (all []watched) {
+	o.Clock = b
+	return collect(b, d, func(ctx context.Context) iter.Seq2[reader.Event, error] { return r.Watch(ctx, o) })
+}
+
+func collect(b *testbed.Bed, d time.Duration, events func(context.Context) iter.Seq2[reader.Event, error]) (all []watched) {
 	ctx, cancel := context.WithCancel(b.T.Context())
 	defer cancel()
 	b.After(d, cancel)
 	start := b.Now()
-	o.Clock = b
-	for e, err := range r.Watch(ctx, o) {
+	for e, err := range events(ctx) {
 		all = append(all, watched{e, err, b.Now().Sub(start)})
 	}
 	return all
@@ -49,6 +55,9 @@ func story(events []watched) string {
 			s = "error"
 		case e.Reaction != nil:
 			s += "+" + e.Reaction.Kind
+		}
+		if e.Changed {
+			s += "(changed)"
 		}
 		if e.Old {
 			s += "(old)"
@@ -195,9 +204,9 @@ func TestWatchGetsThroughABacklog(t *testing.T) {
 	b := testbed.New(t)
 	b.Direct(person)
 	o := markOf(b)
-	b.Exec(`WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ?)
-		INSERT INTO message (guid, text, date) SELECT i, i, i FROM n;
-		INSERT INTO chat_message_join (chat_id, message_id, message_date) SELECT 1, ROWID, date FROM message WHERE ROWID % 400 != 0`, rows)
+	b.Exec(`WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ?1)
+		INSERT INTO message (guid, text, date) SELECT i, i, ?2 FROM n;
+		INSERT INTO chat_message_join (chat_id, message_id, message_date) SELECT 1, ROWID, date FROM message WHERE ROWID % 400 != 0`, rows, chatdb.Nanoseconds(b.Now()))
 	start, seen := b.Now(), 0
 	o.Clock = b
 	for e, err := range b.Reader.Watch(t.Context(), o) {
@@ -325,17 +334,197 @@ func TestWatchGoesOnAfterAnError(t *testing.T) {
 	})
 }
 
-func TestWatchHoldsItsPlaceWhileTheTargetIsAmbiguous(t *testing.T) {
+func TestAnErrorThatLastsEndsTheWatch(t *testing.T) {
 	testbed.EachRecentSchema(t, func(t *testing.T, b *testbed.Bed) {
 		o := markOf(b)
-		o.Target.To, o.Interval = hi.To, time.Second
-		b.Row(mt.Row{Text: "hi"}, b.Direct(person))
-		abroad := b.Direct("+912025550101")
-		b.After(time.Second, func() { b.Exec("DELETE FROM chat WHERE ROWID = ?", abroad) })
+		o.Target.To = hi.To
+		b.Row(mt.Row{Text: "1"}, b.Direct(person))
+		b.After(time.Second, func() { b.Direct("+912025550101"); b.Row(mt.Row{Text: "2"}, b.Direct(person)) })
 		events := watch(b, b.Reader, o, time.Minute)
-		if expectStory(t, events, "error hi@1s"); !errors.Is(events[0].err, confirm.ErrAmbiguousRecipient) {
-			t.Errorf("got %v", events[0].err)
+		if expectStory(t, events, "1 error@1s"); !errors.Is(events[1].err, confirm.ErrAmbiguousRecipient) {
+			t.Errorf("got %v", events[1].err)
 		}
+		o.After, o.Target.To = events[1].Mark, person
+		expectStory(t, watch(b, b.Reader, o, time.Minute), "2")
+
+		garbage := b.Path() + ".txt"
+		b.Must(os.WriteFile(garbage, []byte(strings.Repeat("no history ", 100)), 0o600))
+		expectStory(t, watch(b, open(t, garbage), o, time.Minute), "error")
+	})
+}
+
+func TestAnErrorCarriesThePresentMark(t *testing.T) {
+	b := testbed.New(t)
+	chat, o := b.Direct(person), markOf(b)
+	o.Interval = time.Second
+	missing := open(t, b.Path()+".none")
+	for _, e := range watch(b, missing, o, 2*time.Second) {
+		if e.err == nil || e.Mark != o.After {
+			t.Errorf("got %q, %v", e.Mark, e.err)
+		}
+	}
+
+	r := open(t, b.Path())
+	b.After(time.Second, func() { b.Must(r.Close()); b.Row(mt.Row{Text: "1"}, chat) })
+	events := watch(b, r, reader.WatchOptions{}, time.Minute)
+	expectStory(t, events, "error@1s")
+	expectStory(t, watch(b, b.Reader, reader.WatchOptions{After: events[0].Mark}, time.Second), "1")
+}
+
+func TestOnce(t *testing.T) {
+	b := testbed.New(t)
+	chat, o := b.Direct(person), markOf(b)
+	o.Once = true
+	took := func(r *reader.Reader, want string) time.Duration {
+		t.Helper()
+		start := b.Now()
+		expectStory(t, watch(b, r, o, time.Hour), want)
+		return b.Now().Sub(start)
+	}
+	if d := took(b.Reader, "") + took(open(t, b.Path()+".none"), "error"); d != 0 {
+		t.Errorf("it waited %v", d)
+	}
+	b.Row(mt.Row{Text: "1"}, chat)
+	b.Row(mt.Row{Text: "loose"})
+	b.After(5*time.Second, func() { b.Row(mt.Row{Text: "after the end"}) })
+	if d := took(b.Reader, "1 loose(nowhere)@10s"); d != 10*time.Second {
+		t.Errorf("it waited %v", d)
+	}
+	if events := watch(b, b.Reader, o, time.Second); !errors.Is(events[len(events)-1].err, context.Canceled) {
+		t.Errorf("a watch that was cut short gave %q", story(events))
+	}
+}
+
+func TestBriefWatchesGetPastARowWithoutAChat(t *testing.T) {
+	b := testbed.New(t)
+	chat, o := b.Direct(person), markOf(b)
+	b.Row(mt.Row{Text: "loose"})
+	b.Row(mt.Row{Text: "next"}, chat)
+	var events []watched
+	for range 10 {
+		events = watch(b, b.Reader, o, 5*time.Second)
+	}
+	expectStory(t, events, "loose(nowhere)@250ms next@250ms")
+}
+
+func TestNoRowHoldsUpAnotherConversation(t *testing.T) {
+	testbed.EachRecentSchema(t, func(t *testing.T, b *testbed.Bed) {
+		direct, team, o := b.Direct(person), groupOf(b, group, person), markOf(b)
+		groupOf(b, "any;+;chat2", other)
+		b.Row(mt.Row{Text: "somebody else's", From: other})
+		b.SetHandle(b.Row(mt.Row{Text: "to somebody else"}), other)
+		b.Row(mt.Row{Text: "direct", From: person}, direct)
+		b.Row(mt.Row{Text: "group", From: person}, team)
+		for want, target := range map[string]reader.Target{"direct": {To: person}, "group": {Group: group}} {
+			o.Target = target
+			expectStory(t, watch(b, b.Reader, o, time.Second), want)
+		}
+	})
+}
+
+func TestALateJoin(t *testing.T) {
+	testbed.EachRecentSchema(t, func(t *testing.T, b *testbed.Bed) {
+		direct, team, o := b.Direct(person), groupOf(b, group, person), markOf(b)
+		o.Target.To = person
+		soon, late, elsewhere := say(b, mt.Row{Text: "soon", From: person}), say(b, mt.Row{Text: "late", From: person}), say(b, mt.Row{From: person})
+		for range 100 { // these take no likely row's place
+			b.Row(mt.Row{From: other})
+		}
+		say(b, mt.Row{Text: "next", From: person}, direct)
+		b.After(11*time.Second, func() { b.Must(errors.Join(b.Join(soon, direct), b.Join(elsewhere, team))) })
+		events := watch(b, b.Reader, o, time.Minute)
+		expectStory(t, events, "next@10s soon@11s")
+
+		b.After(8*time.Minute, func() { b.Row(mt.Row{From: other}, team) })
+		b.After(9*time.Minute, func() { b.Must(b.Join(late, direct)) })
+		o.After = events[1].Mark
+		expectStory(t, watch(b, b.Reader, o, 10*time.Minute), "late@9m0s")
+
+		b.Must(b.Sleep(t.Context(), 24*time.Hour)) // the host was away when it came
+		o.After = events[0].Mark
+		expectStory(t, watch(b, b.Reader, o, time.Second), "soon late")
+	})
+}
+
+func TestAMarkIsBounded(t *testing.T) {
+	b := testbed.New(t)
+	chat, o := b.Direct(person), markOf(b)
+	o.Target.To, o.Changes, o.Once = person, true, true
+	for i := range 100 {
+		say(b, mt.Row{Text: "never joined"})
+		b.Row(mt.Row{Text: fmt.Sprint(i), Edited: true}, chat)
+	}
+	events := watch(b, b.Reader, o, time.Hour)
+	if o.After = events[len(events)-1].Mark; len(events) != 100 || len(o.After) > 2048 {
+		t.Errorf("%d events, and a mark of %d bytes", len(events), len(o.After))
+	}
+	expectStory(t, watch(b, b.Reader, o, time.Hour), "")
+}
+
+func TestWatchWaitsForAFile(t *testing.T) {
+	testbed.EachRecentSchema(t, func(t *testing.T, b *testbed.Bed) {
+		chat, o := b.Direct(person), markOf(b)
+		photo := mt.Row{Text: "look", From: person, Files: []string{"a.png", "b.png"}}
+		row := b.Row(photo, chat)
+		b.Row(mt.Row{Text: "never\uFFFC", From: person}, chat)
+		b.Exec("DELETE FROM message_attachment_join WHERE ROWID = (SELECT max(ROWID) FROM message_attachment_join)")
+		b.After(350*time.Millisecond, func() { b.Must(b.UpdateRow(row, photo)) })
+		events := watch(b, b.Reader, o, time.Minute)
+		if expectStory(t, events, "look@500ms never@10s"); len(events[0].Message.Attachments) != 2 {
+			t.Errorf("got %v", events[0].Message.Attachments)
+		}
+	})
+}
+
+func TestTheMarksOwnRowChanges(t *testing.T) {
+	const hourLater = `date = date + 3600e9`
+	for name, change := range map[string]string{
+		"a new date":   `UPDATE message SET ` + hourLater + ` WHERE ROWID = 2`,
+		"stored again": `UPDATE message SET ROWID = 50 WHERE ROWID = 2; UPDATE chat_message_join SET message_id = 50 WHERE message_id = 2`,
+		"both":         `UPDATE message SET ROWID = 50, ` + hourLater + ` WHERE ROWID = 2; UPDATE chat_message_join SET message_id = 50 WHERE message_id = 2`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			testbed.EachRecentSchema(t, func(t *testing.T, b *testbed.Bed) {
+				chat := b.Direct(person)
+				say(b, mt.Row{Text: "a"}, chat)
+				say(b, mt.Row{Text: "own"}, chat)
+				o := markOf(b)
+				b.Row(mt.Row{Text: "at once", From: person}, chat)
+				say(b, mt.Row{Text: "soon", From: person}, chat)
+				b.Exec(change)
+				events := watch(b, b.Reader, o, time.Second)
+				expectStory(t, events, "at once soon")
+				o.After = events[0].Mark
+				expectStory(t, watch(b, b.Reader, o, time.Second), "soon")
+			})
+		})
+	}
+}
+
+func TestChanges(t *testing.T) {
+	testbed.EachRecentSchema(t, func(t *testing.T, b *testbed.Bed) {
+		chat := b.Direct(person)
+		before := b.Row(mt.Row{Text: "before", From: person}, chat)
+		b.Must(b.Edit(before, "edited before the watch"))
+		o := markOf(b)
+		o.Changes, o.Target.To = true, person
+		yes, elsewhere := b.Row(mt.Row{Text: "yes", From: person}, chat), b.Row(mt.Row{From: other}, b.Direct(other))
+		b.After(time.Second, func() { b.Must(errors.Join(b.Edit(yes, "no"), b.Edit(elsewhere, "secret"))) })
+		b.After(2*time.Second, func() { b.Must(b.Edit(before, "again")); b.Row(mt.Row{Text: "new", Edited: true}, chat) })
+		events := watch(b, b.Reader, o, 14*time.Minute)
+		expectStory(t, events, "yes no(changed)@1s again(changed)@2s new@2s")
+
+		// The host is away, and the history goes on.
+		b.Must(b.Unsend(yes))
+		b.Must(b.Sleep(t.Context(), 48*time.Hour))
+		b.Row(mt.Row{Text: "later"}, chat)
+		o.After = events[3].Mark
+		events = watch(b, b.Reader, o, time.Minute)
+		if expectStory(t, events, "(changed) later"); !events[0].Message.Unsent {
+			t.Errorf("got %#v", events[0].Message)
+		}
+		o.After = events[0].Mark
+		expectStory(t, watch(b, b.Reader, o, time.Minute), "later")
 	})
 }
 
@@ -429,4 +618,25 @@ func TestTheFormatOfAMark(t *testing.T) {
 		expectStory(t, watch(b, b.Reader, reader.WatchOptions{After: mark}, time.Second), "3")
 		expectStory(t, watch(b, b.Reader, reader.WatchOptions{After: "m1.0.790160401000000000.3.790160401000000000."}, time.Second), "2 3")
 	}
+}
+
+// It has passed row 3, told of rows 1 and 3 and of the edit of row 1, and awaits row 2.
+func TestFormat2OfAMark(t *testing.T) {
+	const mark = "m2.BoD4p4bnrJv3FQAAAAAAAAT4x4PNAQAEgKj7ktism_cV6tqD_QGA-KeG56yb9xWezoPdAQACBIDQ0czfrJv3Feq7xZYN-MeDzQEAAoCo-5LYrJv3FZjH1JINBEcz"
+	b := testbed.New(t)
+	chat, o := b.Direct(person), markOf(b)
+	groupOf(b, group, person)
+	o.Changes, o.Target.To = true, person
+	say(b, mt.Row{Text: "1", Edited: true}, chat)
+	late := say(b, mt.Row{Text: "2", From: person})
+	say(b, mt.Row{Text: "3"}, chat)
+	b.Exec("UPDATE message SET guid = 'G' || ROWID")
+	if got := watch(b, b.Reader, o, time.Minute)[1].Mark; got != mark {
+		t.Errorf("got %s", got)
+	}
+	b.Must(b.Join(late, chat))
+	b.Exec("UPDATE message SET ROWID = ROWID + 10; UPDATE chat_message_join SET message_id = message_id + 10")
+	o.After = mark
+	expectStory(t, watch(b, b.Reader, o, time.Second), "2")
+	expectStory(t, watch(b, b.Reader, reader.WatchOptions{After: o.After[:len(mark)-1]}, time.Second), "error")
 }

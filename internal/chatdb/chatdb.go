@@ -64,6 +64,9 @@ func InNanoseconds(date int64) int64 {
 // Nanoseconds returns t as macOS stores it now, or the nearest such value.
 func Nanoseconds(t time.Time) int64 { return int64(t.Sub(epoch)) }
 
+// FromNanoseconds is the reverse of [Nanoseconds].
+func FromNanoseconds(date int64) time.Time { return epoch.Add(time.Duration(date)) }
+
 // MaxGUID is the longest GUID of a group that is accepted, in bytes.
 const MaxGUID = 320
 

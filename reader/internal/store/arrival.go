@@ -1,61 +1,97 @@
 package store
 
-import "github.com/sendproof/sendproof/internal/chatdb"
+import (
+	"cmp"
+	"slices"
+	"time"
 
-// An Arrival is a row as a watch meets it.
+	"github.com/sendproof/sendproof/internal/chatdb"
+	"github.com/sendproof/sendproof/reader/internal/mark"
+)
+
+// An Arrival is a row as a watch meets it. Its dates are in nanoseconds, whatever the
+// history's unit.
 type Arrival struct {
-	ID        int64
-	GUID      string
-	Date      int64 // in nanoseconds, whatever the history's unit
-	SendLater bool
-	Reacts    bool // it adds a reaction
-	Wanted    bool // it is a new reaction, or a message that may be in the chats asked for
+	mark.Row
+	Changed int64 // when it was last edited or unsent; 0 if never
+	FromMe  bool
+	Reacts  bool // it adds a reaction
+	Wanted  bool // it is a new reaction, or a message that may be in the chats asked for
 }
 
-// Arrivals returns the next rows after an id. With nil for chats, every message is wanted.
-func (tx *Tx) Arrivals(chats []int64, after int64, limit int) []Arrival {
-	found := all(tx, func(a *Arrival) []any { return []any{&a.ID, &a.GUID, &a.Date, &a.SendLater, &a.Reacts, &a.Wanted} }, `
-		SELECT ROWID, ifnull(guid, ''), `+storedDate+`, `+isSendLater+`, `+addsReaction+` IS TRUE,
+const changeDate = `max(CAST(ifnull({message.date_edited}, 0) AS INTEGER), CAST(ifnull({message.date_retracted}, 0) AS INTEGER))`
+
+// arrivals returns the rows that fit the rest of a query, whose parameters begin at ?3.
+// With nil for chats, every message is wanted.
+func (tx *Tx) arrivals(chats []int64, rest string, args ...any) []Arrival {
+	found := all(tx, func(a *Arrival) []any {
+		return []any{&a.ID, &a.GUID, &a.Date, &a.SendLater, &a.Changed, &a.FromMe, &a.Reacts, &a.Wanted}
+	}, `
+		SELECT ROWID, ifnull(guid, ''), `+storedDate+`, `+isSendLater+`, `+changeDate+`, message.is_from_me IS TRUE, `+addsReaction+` IS TRUE,
 			(`+isMessage+` AND (?2 OR `+mayBeInChats+`) OR `+addsReaction+` IS TRUE) AND NOT `+isDeleted+`
-		FROM message WHERE ROWID > ?3 ORDER BY ROWID LIMIT ?4`, idList(chats), chats == nil, after, limit)
-	for i := range found {
-		found[i].Date = chatdb.InNanoseconds(found[i].Date)
+		FROM message WHERE `+rest, append([]any{idList(chats), chats == nil}, args...)...)
+	for i, a := range found {
+		found[i].Date, found[i].Changed = chatdb.InNanoseconds(a.Date), chatdb.InNanoseconds(a.Changed)
 	}
 	return found
 }
 
-// A Landmark is a row by which a later read can tell that ids still mean the same.
-type Landmark struct {
-	ID   int64
-	GUID string
+// Arrivals returns the next rows after an id.
+func (tx *Tx) Arrivals(chats []int64, after int64, limit int) []Arrival {
+	return tx.arrivals(chats, `ROWID > ?3 ORDER BY ROWID LIMIT ?4`, after, limit)
 }
 
-func landmarkFields(l *Landmark) []any { return []any{&l.ID, &l.GUID} }
-
-// End returns the last row, and the newest date but for those of Send Later, in
-// nanoseconds.
-func (tx *Tx) End() (last Landmark, newest int64) {
-	last, _ = first(tx, landmarkFields, `SELECT ROWID, ifnull(guid, '') FROM message ORDER BY ROWID DESC LIMIT 1`)
-	newest = value[int64](tx, `SELECT `+storedDate+` FROM message WHERE NOT `+isSendLater+` ORDER BY message.date DESC LIMIT 1`)
-	return last, chatdb.InNanoseconds(newest)
+// ArrivalsByDate returns the next rows after a position, among those up to an id.
+func (tx *Tx) ArrivalsByDate(chats []int64, after mark.Position, through int64, limit int) (found []Arrival) {
+	for _, span := range spansOf(after.Date, after.Date) {
+		found = append(found, tx.arrivals(chats, `message.date BETWEEN ?3 AND ?4 AND +ROWID > ?5 AND +ROWID <= ?6 ORDER BY message.date, ROWID LIMIT ?7`,
+			span.First, span.Last, after.ID, through, limit)...)
+	}
+	for _, span := range spansOf(after.Date+1, chatdb.Always.Last) {
+		found = append(found, tx.arrivals(chats, `message.date BETWEEN ?3 AND ?4 AND +ROWID <= ?5 ORDER BY message.date, ROWID LIMIT ?6`,
+			span.First, span.Last, through, limit)...)
+	}
+	slices.SortFunc(found, func(a, b Arrival) int { return a.Position().Compare(b.Position()) }) // a history can have both units
+	return found[:min(len(found), limit)]
 }
 
-// Renumbered reports whether the rows have other ids than when [Tx.End] gave these.
-//
-// They have if the landmark's id is another row's, or its row has another id. A
-// row that is simply gone was deleted, unless something has come in under a lower
-// id since, or the history has never got as far as that id.
-func (tx *Tx) Renumbered(last Landmark, newest int64) bool {
-	return value[bool](tx, `
-		SELECT coalesce(
-			(SELECT ifnull(guid, '') != ?2 FROM message WHERE ROWID = ?1),
-			(SELECT TRUE FROM message WHERE guid = ?2),
-			(SELECT TRUE FROM message WHERE message.date > ?3 AND +ROWID < ?1 AND NOT message.is_from_me),
-			?1 > max(ifnull((SELECT max(ROWID) FROM message), 0), ifnull((SELECT seq FROM {sqlite_sequence} WHERE name = 'message'), 0)))`,
-		last.ID, last.GUID, newest)
+// LateArrival returns a row by its id, or if that is now another row's, by its date.
+func (tx *Tx) LateArrival(chats []int64, l mark.Late) (_ Arrival, ok bool) {
+	isIt := func(a Arrival) bool { return mark.HashOf(a.GUID) == l.GUID }
+	found := tx.arrivals(chats, `ROWID = ?3`, l.ID)
+	if !slices.ContainsFunc(found, isIt) {
+		for _, span := range spansOf(l.Date, l.Date) {
+			found = append(found, tx.arrivals(chats, `message.date BETWEEN ?3 AND ?4`, span.First, span.Last)...)
+		}
+	}
+	if i := slices.IndexFunc(found, isIt); i >= 0 {
+		return found[i], true
+	}
+	return Arrival{}, false
 }
 
-// DateOf returns a row's date in nanoseconds, or 0 if it is gone or of Send Later.
-func (tx *Tx) DateOf(guid string) int64 {
-	return chatdb.InNanoseconds(value[int64](tx, `SELECT `+storedDate+` FROM message WHERE guid = ? AND NOT `+isSendLater, guid))
+// ChangedArrivals returns the rows with some dates that have been edited or unsent, in
+// the order of their changes.
+func (tx *Tx) ChangedArrivals(chats []int64, first, last int64) (found []Arrival) {
+	for _, span := range spansOf(first, last) {
+		found = append(found, tx.arrivals(chats, `message.date BETWEEN ?3 AND ?4 AND `+changeDate+` > 0`, span.First, span.Last)...)
+	}
+	slices.SortFunc(found, func(a, b Arrival) int { return cmp.Or(cmp.Compare(a.Changed, b.Changed), cmp.Compare(a.ID, b.ID)) })
+	return found
+}
+
+// EarlierTwins returns the incoming rows below a row that have its very date.
+func (tx *Tx) EarlierTwins(row int64) []int64 {
+	return column[int64](tx, `
+		SELECT twin.ROWID FROM message CROSS JOIN message twin ON twin.date = message.date
+		WHERE message.ROWID = ?1 AND twin.ROWID < ?1 AND NOT +twin.is_from_me ORDER BY twin.ROWID DESC LIMIT 16`, row)
+}
+
+// spansOf returns the stored dates from first to last, which are in nanoseconds.
+func spansOf(first, last int64) []chatdb.Span {
+	until := time.Time{}
+	if last < chatdb.Always.Last {
+		until = chatdb.FromNanoseconds(last + 1)
+	}
+	return chatdb.SpansBetween(chatdb.FromNanoseconds(first), until)
 }

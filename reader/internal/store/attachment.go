@@ -30,3 +30,13 @@ func (tx *Tx) Attachments(r Row, b Body) []Attachment {
 			SELECT ROWID FROM attachment WHERE {attachment.guid} IN (SELECT value FROM json_each(?)))
 		ORDER BY ROWID`, chatdb.TransferFailed, r.ID, string(named))
 }
+
+// AwaitsFile reports whether a row's body has the place of more files than it has so far.
+func (tx *Tx) AwaitsFile(r Row) bool {
+	b := r.Body()
+	if !b.HasFile || !tx.has(attachmentColumns...) || len(tx.Attachments(r, b)) >= b.places {
+		return false
+	}
+	// The images of a link's preview fill a place too.
+	return value[int](tx, `SELECT count(*) FROM message_attachment_join WHERE message_id = ?`, r.ID) < b.places
+}

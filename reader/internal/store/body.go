@@ -17,7 +17,8 @@ type Body struct {
 	Transcript string
 	Damaged    bool // its text could not be decoded
 
-	files []string // the GUIDs of the attachments that it names
+	places int      // how many files it has the place of
+	files  []string // the GUIDs of the attachments that it names
 }
 
 // SaysTheSame reports whether two bodies have the same texts, and both or neither a file.
@@ -38,9 +39,10 @@ func decodeBody(text, archive []byte) Body {
 		parts = []string{string(text)}
 	}
 	for _, part := range parts {
-		b.HasFile = b.HasFile || strings.Contains(part, chatdb.FilePlace)
+		b.places += strings.Count(part, chatdb.FilePlace)
 		b.Texts = slices.AppendSeq(b.Texts, strings.SplitSeq(part, chatdb.FilePlace))
 	}
+	b.HasFile = b.places > 0
 	b.Texts = slices.DeleteFunc(b.Texts, func(text string) bool { return text == "" })
 	return b
 }

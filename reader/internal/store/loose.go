@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/sendproof/sendproof/internal/chatdb"
+	"github.com/sendproof/sendproof/reader/internal/mark"
 )
 
 // LooseRows are some rows that were joined to no chat, and had the same clues,
@@ -33,7 +34,7 @@ const (
 type looseIndex struct {
 	file      os.FileInfo
 	version   Version    // in which it last looked
-	landmarks []Landmark // the last row of each of its latest looks, oldest first
+	landmarks []mark.Row // the last row of each of its latest looks, oldest first
 
 	settled        map[int64][]LooseRows // by handle
 	settledThrough int64                 // the highest id among those
@@ -120,7 +121,7 @@ func (ix *looseIndex) catchUp(tx *Tx) (done bool) {
 
 // nextLandmark returns where to end a look that begins after an id. It stops short
 // of the newest rows at first, so that an older landmark outlasts their deletion.
-func (tx *Tx) nextLandmark(after int64) Landmark {
+func (tx *Tx) nextLandmark(after int64) mark.Row {
 	end := tx.LastRowID()
 	if end-after > 2*unsettledRows {
 		next := value[int64](tx, `SELECT min(ROWID) FROM message WHERE ROWID > ?`, after)

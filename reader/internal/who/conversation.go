@@ -84,3 +84,12 @@ func (c Chat) IsSurelyWith(to Address) bool {
 	}
 	return account != 0 || !slices.ContainsFunc([]Address{to, c.with.Address, named}, Address.isNational)
 }
+
+// With returns a person's conversation together with that of another of their addresses.
+func (c *Conversation) With(other *Conversation) *Conversation {
+	return &Conversation{
+		Chats:   slices.Concat(c.Chats, other.Chats),
+		Handles: slices.Concat(c.Handles, other.Handles),
+		Groups:  slices.Concat(c.Groups, other.Groups),
+	}
+}

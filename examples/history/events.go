@@ -19,7 +19,7 @@ func printEvents(ctx context.Context, history *mac, stdout io.Writer, events ite
 	var trouble string
 	for e, err := range events {
 		switch {
-		case errors.Is(err, reader.ErrBadArgument), errors.Is(err, confirm.ErrAmbiguousRecipient):
+		case errors.Is(err, reader.ErrBadArgument), errors.Is(err, confirm.ErrAmbiguousRecipient), errors.Is(err, reader.ErrNotMessages):
 			return explain(err)
 		case err != nil:
 			if err.Error() != trouble { // it comes again at every look

@@ -232,7 +232,7 @@ func TestWatch(t *testing.T) {
 	}
 
 	stdout, stderr := watch("-after", mark, "-to", "(202) 555-0101")
-	for _, want := range []string{`+12025550101 reacted with like to "Lunch?"`, "in iMessage;-;+12025550101 [dated before earlier ones]", "add -after m1.6."} {
+	for _, want := range []string{`+12025550101 reacted with like to "Lunch?"`, "in iMessage;-;+12025550101 [dated before earlier ones]", "add -after m2."} {
 		if !strings.Contains(stdout+stderr, want) {
 			t.Errorf("want %q in:\n%s%s", want, stdout, stderr)
 		}

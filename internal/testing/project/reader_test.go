@@ -13,7 +13,8 @@ import (
 var readerLayers = map[string][]string{
 	"reader/internal/fold":  nil,
 	"reader/internal/who":   nil,
-	"reader/internal/store": {"reader/internal/fold"},
+	"reader/internal/mark":  nil,
+	"reader/internal/store": {"reader/internal/fold", "reader/internal/mark"},
 	"reader/internal/find":  {"reader/internal/store", "reader/internal/who"},
 	"reader/internal/link":  {"reader/internal/find"},
 }

@@ -32,7 +32,7 @@ func run(ctx context.Context, w io.Writer, asJSON bool) error {
 	if !asJSON {
 		fmt.Fprintln(w, "This runs on a stand-in for Messages, with a clock of its own. Nobody is texted.")
 	}
-	for _, sc := range slices.Concat(checkScenes, outboxScenes) {
+	for _, sc := range slices.Concat(nameScenes, checkScenes, outboxScenes) {
 		out := &output{w: w, asJSON: asJSON, scene: sc.title}
 		out.title()
 		if err := sc.play(ctx, out); err != nil {

@@ -45,6 +45,7 @@ func TestJSON(t *testing.T) {
 		got = append(got, fmt.Sprint(v.Result.Status, "/", v.Earlier.Status, "/", v.Result.Replayed))
 	}
 	want := []string{
+		"delivered//false", "//false", "//false", // a name, its reply, and an ambiguous name
 		"delivered//false", "sent//false", "not_delivered//false",
 		"not_delivered//false", "sent//false", "delivered//false", "delivered//false",
 		"sent//false", "delivered//false",

@@ -10,6 +10,7 @@ import (
 	"iter"
 
 	"github.com/sendproof/sendproof/confirm"
+	"github.com/sendproof/sendproof/examples/internal/cli"
 	"github.com/sendproof/sendproof/reader"
 )
 
@@ -52,5 +53,5 @@ func printEvent(w io.Writer, e reader.Event) {
 		return
 	}
 	who := cmp.Or(e.Reaction.Sender, "I")
-	fmt.Fprintf(w, "\n%s\n", printable(fmt.Sprintf("%s reacted with %s to \"%s\"%s", who, e.Reaction.Kind, excerpt(e.Message), where)))
+	fmt.Fprintf(w, "\n%s\n", cli.Printable(fmt.Sprintf("%s reacted with %s to \"%s\"%s", who, e.Reaction.Kind, excerpt(e.Message), where)))
 }

@@ -7,16 +7,17 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/sendproof/sendproof/examples/internal/cli"
 	"github.com/sendproof/sendproof/reader"
 )
 
 // printMessage prints a message under a heading. If it is a reply to one of
 // others, it quotes that one.
 func printMessage(w io.Writer, heading string, m reader.Message, others []reader.Message) {
-	fmt.Fprintf(w, "\n%s  %s\n", date(m.Date), printable(heading))
+	fmt.Fprintf(w, "\n%s  %s\n", date(m.Date), cli.Printable(heading))
 	note := func(is bool, text string) {
 		if is {
-			fmt.Fprintf(w, "  [%s]\n", printable(text))
+			fmt.Fprintf(w, "  [%s]\n", cli.Printable(text))
 		}
 	}
 	var thread reader.Message
@@ -29,7 +30,7 @@ func printMessage(w io.Writer, heading string, m reader.Message, others []reader
 	note(m.Unsent, "unsent")
 	note(m.Damaged, "the text cannot be read")
 	for line := range strings.Lines(strings.TrimSpace(m.Text)) {
-		fmt.Fprintf(w, "  %s\n", printable(strings.TrimRight(line, "\r\n")))
+		fmt.Fprintf(w, "  %s\n", cli.Printable(strings.TrimRight(line, "\r\n")))
 	}
 	note(m.Transcript != "", "transcript: "+m.Transcript)
 	for _, a := range m.Attachments {

@@ -7,9 +7,8 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 
-	"github.com/sendproof/sendproof/confirm"
+	"github.com/sendproof/sendproof/examples/internal/cli"
 	"github.com/sendproof/sendproof/handle"
 	"github.com/sendproof/sendproof/reader"
 	"github.com/sendproof/sendproof/reader/contacts"
@@ -30,34 +29,19 @@ func (m *mac) lookUp(ctx context.Context, to, group *string) error {
 		return nil
 	}
 	r, err := m.book.Recipient(ctx, *to)
-	if ambiguous, ok := errors.AsType[*contacts.AmbiguousError](err); ok {
-		lines := []string{"the name leaves a choice, so give the address or GUID that you mean:"}
-		for _, choice := range ambiguous.Choices {
-			lines = append(lines, describe(choice))
-		}
-		return errors.New(strings.Join(lines, "\n  "))
-	}
 	switch {
 	case errors.Is(err, contacts.ErrUnknownName):
 		return usageError{err}
 	case err != nil:
-		return err
+		return cli.WithChoices(err)
 	case r.Group != "" && (group == nil || *group != ""):
 		return usageError{errors.New("that name is a group's, and a person's is needed here")}
 	case r.Group != "":
 		*group = r.Group
 	}
-	fmt.Fprintf(m.stderr, "history: %s is %s\n", printable(*to), describe(r))
+	fmt.Fprintf(m.stderr, "history: %s is %s\n", cli.Printable(*to), cli.Describe(r))
 	*to = r.To
 	return nil
-}
-
-func describe(r confirm.Recipient) string {
-	s := r.Name + " <" + cmp.Or(r.To, r.Group, "no address") + ">"
-	if r.Members != nil {
-		s += " with " + strings.Join(r.Members, ", ")
-	}
-	return printable(s)
 }
 
 // name returns whose an address is, or else the address.

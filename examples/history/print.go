@@ -4,12 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"strconv"
 	"strings"
 	"text/tabwriter"
 	"time"
-	"unicode"
 
+	"github.com/sendproof/sendproof/examples/internal/cli"
 	"github.com/sendproof/sendproof/reader"
 )
 
@@ -21,7 +20,7 @@ func printChats(w io.Writer, chats []reader.Chat) {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "LAST ACTIVE\tGUID\tWITH")
 	for _, c := range chats {
-		fmt.Fprintf(table, "%s\t%s\t%s\n", date(c.LastActive), printable(c.GUID), with(c)+notes(c))
+		fmt.Fprintf(table, "%s\t%s\t%s\n", date(c.LastActive), cli.Printable(c.GUID), with(c)+notes(c))
 	}
 	table.Flush()
 }
@@ -58,7 +57,7 @@ func with(c reader.Chat) string {
 	if c.Group {
 		people = cmp.Or(c.Name, "a group") + " (" + people + ")"
 	}
-	return printable(people)
+	return cli.Printable(people)
 }
 
 func notes(c reader.Chat) (s string) {
@@ -80,18 +79,4 @@ func date(t time.Time) string {
 		return "never"
 	}
 	return t.Local().Format(time.RFC3339)
-}
-
-// printable escapes the characters with which somebody's message could take
-// over the terminal.
-func printable(s string) string {
-	var b strings.Builder
-	for _, r := range s {
-		if unicode.In(r, unicode.Cc, unicode.Bidi_Control) {
-			b.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
-		} else {
-			b.WriteRune(r)
-		}
-	}
-	return b.String()
 }

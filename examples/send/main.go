@@ -3,6 +3,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,7 +19,9 @@ import (
 	"github.com/sendproof/sendproof/confirm/applescript"
 	"github.com/sendproof/sendproof/confirm/outbox"
 	"github.com/sendproof/sendproof/examples/internal/cli"
+	"github.com/sendproof/sendproof/handle"
 	"github.com/sendproof/sendproof/reader"
+	"github.com/sendproof/sendproof/reader/contacts"
 	"github.com/sendproof/sendproof/receipt"
 )
 
@@ -46,11 +49,20 @@ func (c command) run(ctx context.Context, args []string) cli.Exit {
 	if err != nil {
 		return cli.ParseExit(err)
 	}
-	entry, err := c.send(ctx, o)
-	return c.report(o, entry, err)
+	history := reader.New(o.history)
+	defer history.Close()
+	book := contacts.New(o.contacts, history)
+	defer book.Close()
+
+	entry, err := c.send(ctx, o, history, book)
+	exit := c.report(o, entry, err)
+	if o.wait > 0 && err == nil {
+		c.printReplies(ctx, o, history, book, entry.Result.Ticket)
+	}
+	return exit
 }
 
-func (c command) send(ctx context.Context, o options) (outbox.Entry, error) {
+func (c command) send(ctx context.Context, o options, history *reader.Reader, book *contacts.Book) (outbox.Entry, error) {
 	if _, err := exec.LookPath("osascript"); err != nil {
 		return outbox.Entry{}, errors.New("there is no osascript on PATH: sending needs a Mac. To see the library work without one, try: go run ./examples/demo")
 	}
@@ -65,8 +77,6 @@ func (c command) send(ctx context.Context, o options) (outbox.Entry, error) {
 	if err := store.PutChat(ctx, chat); err != nil {
 		return outbox.Entry{}, err
 	}
-	history := reader.New(o.history)
-	defer history.Close()
 
 	checker := &confirm.Checker{History: history, Clock: c.clock, Patience: 30 * time.Second}
 	if c.terminal {
@@ -77,5 +87,37 @@ func (c command) send(ctx context.Context, o options) (outbox.Entry, error) {
 	if err != nil {
 		return outbox.Entry{}, err
 	}
+	to, err := recipientOf(ctx, o.request, book, box)
+	if err != nil {
+		refused := outbox.Entry{ID: o.request.ID}
+		if _, err := box.Recheck(ctx, chat, o.request.ID); errors.Is(err, receipt.ErrAbsent) { // no earlier run sent it either
+			refused.Result.Status = confirm.NotSent
+		}
+		return refused, cli.WithChoices(err)
+	}
+	if to.Name != "" || to.Members != nil {
+		fmt.Fprintln(c.stderr, "To:", cli.Describe(to))
+	}
+	o.request.Message.To, o.request.Message.Group = to.To, to.Group
 	return box.Send(ctx, o.request)
+}
+
+// recipientOf looks up a request's name. An address or a GUID stays as it was typed.
+func recipientOf(ctx context.Context, r outbox.Request, book *contacts.Book, box *outbox.Outbox) (confirm.Recipient, error) {
+	m := r.Message
+	to, err := book.Recipient(ctx, cmp.Or(m.To, m.Group))
+	if _, notAnAddress := handle.Parse(m.To); notAnAddress == nil || m.Group != "" {
+		to.To, to.Group = m.To, m.Group
+		if _, alsoAName := errors.AsType[*contacts.AmbiguousError](err); !alsoAName || m.Group != "" {
+			err = nil // the outbox says what is wrong with it, if anything
+		}
+		return to, err
+	}
+	// Since the first run, an answer may have made another of the person's addresses the best.
+	if first, _ := box.Recheck(ctx, r.Chat, r.ID); err == nil && first.To != "" {
+		if name, _ := book.Named(ctx, first.To); name == to.Name && to.Group == "" {
+			to.To = first.To
+		}
+	}
+	return to, err
 }

@@ -13,9 +13,10 @@ import (
 	"github.com/sendproof/sendproof/confirm/outbox"
 	"github.com/sendproof/sendproof/examples/internal/cli"
 	"github.com/sendproof/sendproof/reader"
+	"github.com/sendproof/sendproof/reader/contacts"
 )
 
-const usage = `usage: send -to ADDRESS [FLAGS] TEXT
+const usage = `usage: send -to WHO [FLAGS] TEXT
 
 Sends one message through Apple Messages, at most once, and tells what became of
 it. Run it again with the same -id to ask again: that sends nothing, unless the
@@ -31,10 +32,10 @@ flags:
 `
 
 type options struct {
-	request        outbox.Request
-	timeout        time.Duration
-	history, store string
-	json           bool
+	request                  outbox.Request
+	timeout, wait            time.Duration
+	history, contacts, store string
+	json                     bool
 }
 
 // parse prints what is wrong with the arguments, or the help that they ask for.
@@ -42,20 +43,23 @@ func parse(args []string, stderr io.Writer) (options, error) {
 	o := options{request: outbox.Request{Chat: chat, Caller: "person"}}
 	// Without a home folder there are no defaults.
 	o.history, _ = reader.DefaultPath()
+	o.contacts, _ = contacts.DefaultDir()
 	if dir, err := os.UserConfigDir(); err == nil {
 		o.store = filepath.Join(dir, "sendproof", "send.db")
 	}
 
 	m := &o.request.Message
 	flags := flag.NewFlagSet("send", flag.ContinueOnError)
-	flags.StringVar(&m.To, "to", "", "the person's phone number or email `address`")
+	flags.StringVar(&m.To, "to", "", "`who` gets it: a name in Contacts, a group's name, a phone number or an email address")
 	flags.StringVar(&m.Group, "group", "", "or a group's `GUID`, as \"history chats\" shows it")
 	flags.Var((*cli.Files)(&m.Files), "file", "a `file` to send, with or without text; repeat for several")
-	flags.StringVar(&m.Service, "service", "", "reach the person on this `service`: iMessage, SMS or RCS (default: the one that last worked)")
+	flags.StringVar(&m.Service, "service", "", "reach the person on this `service`: iMessage, SMS or RCS (default: the one that last reached them)")
 	flags.StringVar(&o.request.ID, "id", "", "this send's `name`, the same in each retry (default: a new one)")
 	flags.StringVar(&o.request.Repeats, "repeat", "", "send although the recent send with this `id` had the same message")
 	flags.DurationVar(&o.timeout, "timeout", time.Minute, "how long to wait for Messages to take the message")
+	flags.DurationVar(&o.wait, "wait", 0, "then print the replies that come within this `duration`, such as 5m")
 	flags.Var((*cli.Path)(&o.history), "db", "the Messages history, a chat.db `file`")
+	flags.Var((*cli.Path)(&o.contacts), "contacts", "the `folder`, like ~/Library, below which Contacts keeps its files")
 	flags.Var((*cli.Path)(&o.store), "store", "the `file` in which sends are remembered")
 	flags.BoolVar(&o.json, "json", false, "print JSON")
 	flags.SetOutput(stderr)
@@ -78,6 +82,8 @@ func parse(args []string, stderr io.Writer) (options, error) {
 		err = errors.New("give a text or a -file")
 	case o.timeout <= 0:
 		err = errors.New("give a -timeout above 0, such as 30s")
+	case o.wait < 0:
+		err = errors.New("give a -wait above 0, such as 5m")
 	case o.history == "" || o.store == "":
 		err = errors.New("give -db and -store")
 	}

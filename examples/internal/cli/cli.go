@@ -5,12 +5,9 @@ import (
 	"encoding/json"
 	"errors"
 	"flag"
-	"fmt"
 	"io"
-	"strings"
 
 	"github.com/sendproof/sendproof/confirm"
-	"github.com/sendproof/sendproof/reader"
 )
 
 // An Exit is a command's exit code.
@@ -43,15 +40,6 @@ func ParseExit(err error) Exit {
 		return OK
 	}
 	return Usage
-}
-
-// WithChoices adds the choices to an ambiguous number, which the library's errors
-// leave out because they end up in logs.
-func WithChoices(err error) error {
-	if ambiguous, ok := errors.AsType[*reader.AmbiguousError](err); ok {
-		return fmt.Errorf("%w: %s", err, strings.Join(ambiguous.Choices, " or "))
-	}
-	return err
 }
 
 // JSON writes v as one line.

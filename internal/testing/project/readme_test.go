@@ -1,13 +1,16 @@
 package project
 
 import (
-	"fmt"
+	"bufio"
+	"context"
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/sendproof/sendproof/internal/testing/osascripttest"
 	"github.com/sendproof/sendproof/reader/messagestest"
@@ -20,8 +23,8 @@ func TestMain(m *testing.M) {
 
 var (
 	goBlock   = regexp.MustCompile("(?s)```go\n(.*?)```")
-	printed   = regexp.MustCompile(`fmt\.Println\(.*\) // (.*)`)
-	checkStep = regexp.MustCompile(`(?s)\tresult, err := checker.Send.*?\n}\n`)
+	printed   = regexp.MustCompile(`fmt\.Println\(.*\) +// (.*)`)
+	mainBody  = regexp.MustCompile(`(?s)\nfunc main\(\) {\n.*?\n}\n`)
 	checkLine = regexp.MustCompile(`go (run \./examples/history .*)`)
 	argument  = regexp.MustCompile(`"[^"]*"|\S+`)
 )
@@ -46,9 +49,8 @@ func build(t *testing.T, source string) (binary string) {
 	return binary
 }
 
-// The README's first block is a program, and the others take the place of its
-// send. A comment after a Println is what it prints. The last two loop for ever,
-// so they are only compiled.
+// The README's first two blocks are programs, and the others are loops that go on
+// from the first. A comment after a Println is what it prints.
 func TestTheREADMEsCodeRuns(t *testing.T) {
 	var blocks []string
 	for _, match := range goBlock.FindAllStringSubmatch(readme(), -1) {
@@ -57,42 +59,78 @@ func TestTheREADMEsCodeRuns(t *testing.T) {
 	if len(blocks) != 4 {
 		t.Fatalf("the README has %d blocks of Go, and this test knows 4", len(blocks))
 	}
-	hostWith := func(blocks []string) string {
-		imports := fmt.Sprintf("import (\n%q\n%q\n", module+"/confirm/outbox", module+"/receipt")
-		host := strings.Replace(blocks[0], "import (\n", imports, 1)
-		return checkStep.ReplaceAllLiteralString(host, strings.Join(blocks[1:], "")+"}\n")
-	}
-	build(t, hostWith(blocks))
+	build(t, strings.Replace(blocks[0], "}\n\nfunc must", blocks[2]+blocks[3]+"}\n\nfunc must", 1))
 
-	for name, source := range map[string]string{"host": blocks[0], "outbox": hostWith([]string{blocks[0], blocks[1], "_ = mark\n"})} {
+	for name, source := range map[string]string{"the whole job": blocks[0], "behind a card": blocks[1]} {
 		t.Run(name, func(t *testing.T) {
-			want := ""
-			for _, line := range printed.FindAllStringSubmatch(source, -1) {
-				want += line[1] + "\n"
+			if lines := strings.Count(strings.TrimSpace(mainBody.FindString(source)), "\n") + 1; lines < 10 || lines >= 30 {
+				t.Errorf("its main has %d lines", lines)
 			}
-			if got := runOnAStandInMac(t, build(t, source)); got != want || want == "" {
-				t.Errorf("it printed:\n%s\nand the README says:\n%s", got, want)
+			var want []string
+			for _, line := range printed.FindAllStringSubmatch(source, -1) {
+				want = append(want, line[1])
+			}
+			binary, m := build(t, source), newMac(t)
+			m.run(binary, want)
+			m.run(binary, want[len(want)-1:])
+			if sends := len(m.osascript.Sends()); sends != 1 {
+				t.Errorf("two runs sent %d messages", sends)
 			}
 		})
 	}
 }
 
-func runOnAStandInMac(t *testing.T, binary string) string {
-	t.Helper()
-	home := t.TempDir()
-	history := filepath.Join(home, "Library", "Messages")
-	if err := os.MkdirAll(history, 0o700); err != nil {
+// A mac is a home folder with a history and Contacts, and the stand-in osascript.
+type mac struct {
+	t         *testing.T
+	home      string
+	messages  *messagestest.Messages
+	osascript *osascripttest.StandIn
+}
+
+const mom = "+14155550109"
+
+func newMac(t *testing.T) *mac {
+	m := &mac{t: t, home: t.TempDir(), osascript: osascripttest.Install(t)}
+	library := filepath.Join(m.home, "Library")
+	history := filepath.Join(library, "Messages")
+	card := messagestest.Card{First: "Rita", Last: "Vale", Nickname: "Mom", Mobile: mom}
+	if err := errors.Join(os.MkdirAll(history, 0o700), messagestest.WriteContacts(library, card)); err != nil {
 		t.Fatal(err)
 	}
-	defer must(messagestest.New(history)).Close()
-	osascripttest.Install(t).Follow(osascripttest.Plan{History: history, Steps: messagestest.Delivered().Steps})
-	cmd := exec.CommandContext(t.Context(), binary)
-	cmd.Dir, cmd.Env = home, append(os.Environ(), "HOME="+home)
-	out, err := cmd.CombinedOutput()
-	if err != nil {
-		t.Errorf("it failed: %v", err)
+	m.messages = must(messagestest.NewLive(history))
+	t.Cleanup(func() { m.messages.Close() })
+	m.osascript.Follow(osascripttest.Plan{History: history, Steps: messagestest.Delivered().Steps})
+	return m
+}
+
+// run runs a program until it has printed these lines, among others. The person allows
+// any card, and Mom answers once the program has told of the delivery.
+func (m *mac) run(binary string, want []string) {
+	m.t.Helper()
+	ctx, stop := context.WithTimeout(m.t.Context(), time.Minute)
+	defer stop()
+	cmd := exec.CommandContext(ctx, binary)
+	cmd.Dir, cmd.Env = m.home, append(os.Environ(), "HOME="+m.home)
+	cmd.Stdin, cmd.Stderr = strings.NewReader("allow_once\n"), m.t.Output()
+	lines := bufio.NewScanner(must(cmd.StdoutPipe()))
+	if err := cmd.Start(); err != nil {
+		m.t.Fatal(err)
 	}
-	return string(out)
+	for len(want) > 0 && lines.Scan() {
+		if lines.Text() != want[0] {
+			continue
+		}
+		if want = want[1:]; strings.Contains(lines.Text(), "was delivered") {
+			chat := must(m.messages.AddChat(messagestest.Chat{Handles: []string{mom}}))
+			must(m.messages.AddRow(messagestest.Row{Chats: []messagestest.ChatID{chat}, From: mom, Text: "Drive safely"}))
+		}
+	}
+	stop()
+	_ = cmd.Wait() // it may have been killed while it waited for more
+	if len(want) > 0 {
+		m.t.Errorf("it did not print %q", want)
+	}
 }
 
 func TestTheREADMEsCheckWorksAsWritten(t *testing.T) {

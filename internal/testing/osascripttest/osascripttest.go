@@ -4,7 +4,7 @@
 //	func TestMain(m *testing.M) { osascripttest.Main(); m.Run() }
 //
 // It does not run AppleScript. It reads its arguments and the private file as
-// package applescript's scripts do, records them, and writes the rows that Messages would.
+// the project's scripts do, records them, and writes the rows that Messages would.
 package osascripttest
 
 import (
@@ -35,6 +35,9 @@ type Plan struct {
 	// Asked is what it does in place of all that, when it is asked for its accounts.
 	Asked Ending
 
+	// Dialog is the same for a script that shows a dialog. See [Press].
+	Dialog Ending
+
 	Unloaded bool // Messages has no chat loaded
 	NoSMS    bool // nor an SMS account
 
@@ -58,14 +61,20 @@ func Raise(words string, number int) string {
 	return fmt.Sprintf("412:447: execution error: %s (%d)\n", words, number)
 }
 
+// Press returns the Ending of a dialog in which the person presses a button.
+func Press(button string) Ending {
+	return Ending{Stdout: "button returned:" + button + ", gave up:false\n"}
+}
+
 // A Call is one run of the stand-in.
 type Call struct {
 	Args     []string
 	Stdin    string
 	Overlaps bool // an earlier run had not ended, or was killed
 
-	// These are of the private file that the script that sends is given.
-	Fields []string
+	// These are of the private file that a script is given.
+	Fields []string // for a send
+	Shown  string   // for a dialog
 	Mode   fs.FileMode
 }
 
@@ -101,10 +110,11 @@ func (s *StandIn) Follow(p Plan) {
 
 // Sends returns the runs so far of the script that sends.
 func (s *StandIn) Sends() []Call {
-	return slices.DeleteFunc(s.Calls(), func(c Call) bool { return !sends(c.Args) })
+	return slices.DeleteFunc(s.Calls(), func(c Call) bool { return !c.sends() })
 }
 
-func sends(args []string) bool { return len(args) > 1 }
+func (c Call) sends() bool { return len(c.Args) > 1 && !c.shows() }
+func (c Call) shows() bool { return strings.Contains(c.Stdin, "display dialog") }
 
 // Calls returns the runs so far.
 func (s *StandIn) Calls() (calls []Call) {
@@ -150,7 +160,9 @@ func act(dir string, args []string) error {
 	if err = errors.Join(err, json.Unmarshal(data, &p), callErr, record(dir, call)); err != nil {
 		return err
 	}
-	if !sends(args) {
+	if call.shows() {
+		return p.Dialog.end()
+	} else if !call.sends() {
 		return p.Asked.end()
 	}
 	if err := p.send(args[1], call.Fields); err != nil {
@@ -180,15 +192,22 @@ func (e Ending) end() error {
 func readCall(args []string) (Call, error) {
 	stdin, err := io.ReadAll(os.Stdin)
 	c := Call{Args: args, Stdin: string(stdin)}
-	if err != nil || !sends(args) {
+	if err != nil || len(args) < 2 {
 		return c, err
 	}
-	info, statErr := os.Stat(args[2])
-	content, err := os.ReadFile(args[2])
+	file := args[1]
+	if c.sends() {
+		file = args[2]
+	}
+	info, statErr := os.Stat(file)
+	content, err := os.ReadFile(file)
 	if err != nil || statErr != nil {
 		return c, errors.New(Raise("before any send", -43))
 	}
-	c.Mode = info.Mode()
+	if c.Mode = info.Mode(); c.shows() {
+		c.Shown = string(content)
+		return c, nil
+	}
 	for rest := string(content); rest != ""; {
 		n, err := strconv.Atoi(rest[:8])
 		if err != nil {

@@ -17,7 +17,7 @@ type appList struct {
 }
 
 type runningApp struct {
-	ID   string `json:"bundle_id" jsonschema:"for ui_snapshot"`
+	ID   string `json:"bundle_id"`
 	Name string `json:"name"`
 	PID  int    `json:"pid"`
 }
@@ -44,7 +44,7 @@ func (w *windows) appsTool() tool[struct{}, appList] {
 
 func describeListApps(context.Context, struct{}) (approval.Action, error) {
 	return approval.Action{
-		Capability: "desktop.automation.observe", Operation: "list_apps", Resource: "apps",
+		Capability: "desktop.automation.list", Operation: "list_apps", Resource: "apps",
 		Title: "List the open apps", Question: "Let the agent see the names of the apps that are open, but nothing in their windows?",
 		Covers: "listing the open apps",
 	}, nil

@@ -35,7 +35,7 @@ func (a *automation) check(ctx context.Context) error {
 			"the person should allow that. Then call again.")
 	}
 	if q.err != nil {
-		return refuse(codeAutomationFailed, plainWords(q.err))
+		return refuse(codeAutomationFailed, q.err.Error())
 	}
 	return nil
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"os"
 	"path/filepath"
@@ -39,12 +40,14 @@ func TestAGrantEndsWithTheServer(t *testing.T) {
 	start(t, setup{state: c.state}).expect(refused("approval_denied"), sendName, to(alice), deny)
 }
 
+const forThisRun = ", without asking again. That lasts for this run of the server, and for 1 hour at most."
+
 func TestWhatACardShows(t *testing.T) {
 	t.Parallel()
 	c := start(t, setup{})
 	const (
 		send = "Send this message?\n\n"
-		note = "\n\nAllow for this chat (allow_chat) permits sending messages without files to this recipient for 1 hour, without asking again."
+		note = "\n\nAllow for this run permits sending messages without files to this recipient" + forThisRun
 	)
 	for _, tc := range []struct {
 		name string
@@ -54,7 +57,7 @@ func TestWhatACardShows(t *testing.T) {
 		{"a text cannot forge a line", object{"to": alice, "text": "a\nTo: " + offline + "\r\u200b"},
 			shownCard{send + "To: " + alice + "\nText:\n│ a\n│ To: " + offline + "⟨U+000D⟩⟨U+200B⟩" + note, allChoices}},
 		{"a group has its name and members", object{"group": bookClub, "text": "a"},
-			shownCard{send + "Group name: Book club\nMembers: " + alice + ", " + offline + "\nGroup: " + bookClub + "\nText:\n│ a" + note, allChoices}},
+			shownCard{send + "Name: Book club\nMembers: " + alice + ", " + offline + "\nGroup: " + bookClub + "\nText:\n│ a" + note, allChoices}},
 		{"a reordered text can only be denied", object{"to": alice, "text": "a\u202eb"},
 			shownCard{send + "To: " + alice + "\nText:\n│ a⟨U+202E⟩b\n\n" +
 				"This can only be denied: it has invisible characters that change the order in which text is read.", []string{"deny"}}},
@@ -105,6 +108,47 @@ func TestAClientThatCannotAsk(t *testing.T) {
 			c.hasSent(0)
 		}
 	})
+}
+
+func TestChoicesAreTitledAsTheProtocolAllows(t *testing.T) {
+	eachProtocol(t, func(t *testing.T, protocol string) {
+		forms := make(chan object, 1)
+		c := start(t, setup{protocol: protocol, client: mcp.ClientOptions{
+			ElicitationHandler: func(ctx context.Context, req *mcp.ElicitRequest) (*mcp.ElicitResult, error) {
+				var form struct{ Properties struct{ Decision object } }
+				err := convert(req.Params.RequestedSchema, &form)
+				forms <- form.Properties.Decision
+				return deny(ctx), err
+			},
+		}})
+		c.expect(refused("approval_denied"), listChatsName, nil)
+		want := object{"type": "string", "title": "Your answer", "default": "deny", "oneOf": []any{
+			object{"const": "deny", "title": "Deny"},
+			object{"const": "allow_once", "title": "Allow once"},
+			object{"const": "allow_chat", "title": "Allow for this run"},
+		}}
+		if protocol == "2025-06-18" {
+			delete(want, "oneOf")
+			want["enum"], want["enumNames"] = []any{"deny", "allow_once", "allow_chat"}, []any{"Deny", "Allow once", "Allow for this run"}
+		}
+		equal(t, "the form", want, <-forms)
+	})
+}
+
+// In the last protocol the question ends the request, so its error never reaches the server.
+func TestAClientsErrorIsARefusal(t *testing.T) {
+	t.Parallel()
+	for _, protocol := range protocols[:2] {
+		c := start(t, setup{protocol: protocol, client: mcp.ClientOptions{
+			ElicitationHandler: func(_ context.Context, req *mcp.ElicitRequest) (*mcp.ElicitResult, error) {
+				return nil, errors.New("cannot show " + req.Params.Message)
+			},
+		}})
+		got := c.expect(refused("approval_denied"), sendName, to(alice))
+		got.has(t, "failed to ask the person")
+		equal(t, "what it quotes", "", private.FindString(got.Text))
+		c.hasSent(0)
+	}
 }
 
 // startByHand starts a client that leaves it to the test to carry each card back.
@@ -198,7 +242,7 @@ func TestACardHoldsOnlyForTheFactsItShowed(t *testing.T) {
 	for sent := 1; sent <= 2; sent++ {
 		first, second := c.sendCard(to(alice)), c.sendCard(to(alice))
 		c.allow(to(alice), first).is(t, delivered)
-		c.allow(to(alice), second).is(t, refused("not_pending").after(delivered))
+		c.allow(to(alice), second).is(t, refused("repeat").after(delivered))
 		c.hasSent(sent)
 	}
 
@@ -206,12 +250,12 @@ func TestACardHoldsOnlyForTheFactsItShowed(t *testing.T) {
 	c.allow(to(silent), c.sendCard(to(silent))).is(t, noRow)
 	card := c.sendCard(to(silent))
 	c.addChat(messagestest.Chat{Handles: []string{silent}}, messagestest.Row{Text: words, State: messagestest.State{Sent: true, Delivered: true}})
-	c.allow(to(silent), card).is(t, refused("not_pending").after(delivered))
+	c.allow(to(silent), card).is(t, refused("repeat").after(delivered))
 
 	// The number has become ambiguous.
 	card = c.sendCard(to("4155550102"))
 	c.addChat(messagestest.Chat{Handles: []string{offline}})
 	c.addChat(messagestest.Chat{Handles: []string{"+494155550102"}})
-	c.allow(to("4155550102"), card).is(t, refused("ambiguous_recipient"))
+	c.allow(to("4155550102"), card).is(t, verdict{IsError: true, Status: "not_sent", SafeToRetry: true})
 	c.hasSent(3)
 }

@@ -1,10 +1,17 @@
 package main
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"image"
+	"image/color"
+	"image/png"
 	"log/slog"
+	"os"
+	"path/filepath"
 	"strings"
 	"sync"
 	"time"
@@ -53,8 +60,16 @@ func readAndAnswered() messagestest.Script {
 	return s
 }
 
+// people are the demo's Contacts.
+var people = []messagestest.Card{
+	{First: "Mom", Mobile: "+14155550109"},
+	{First: "Alex", Last: "Kim", Mobile: "+14155550111"},
+	{First: "Alex", Last: "Rivera", Mobile: "+14155550112"},
+}
+
 func demoInstructions() string {
-	lines := []string{"This is a demo: Messages is a stand-in, and nobody is texted. The recipient decides the outcome."}
+	lines := []string{"This is a demo: Messages and Contacts are stand-ins, and nobody is texted. " +
+		`"Mom" is +14155550109, and two people are called "Alex". The recipient decides the outcome.`}
 	for _, p := range cast {
 		lines = append(lines, p.number+": "+p.shows)
 	}
@@ -67,36 +82,45 @@ type demo struct {
 	mu       sync.Mutex // keeps a script with its send
 	messages *messagestest.Messages
 	history  *reader.Reader
+	library  string // the folder of its Contacts
 }
 
-func (s *server) openDemo(ctx context.Context, dir string) (messagesApp, error) {
+func (s *server) openDemo(ctx context.Context, dir string) (*demo, error) {
 	m, err := messagestest.New(dir)
 	if err != nil {
-		return messagesApp{}, err
+		return nil, err
 	}
-	s.onClose(m.Close)
-	d := &demo{log: s.log, messages: m, history: reader.New(m.Path())}
-	app := messagesApp{history: d.history, sender: d.send, clock: m, mayControl: func(context.Context) error { return nil }}
-	s.onClose(app.history.Close)
-
-	newest, err := app.history.Baseline(ctx)
+	d := &demo{log: s.log, messages: m, history: reader.New(m.Path()), library: filepath.Join(dir, "Library")}
+	s.onClose(func() error { return errors.Join(d.history.Close(), m.Close()) })
+	newest, err := d.history.Baseline(ctx)
 	if err == nil && newest == 0 {
-		err = errors.Join(
-			d.receive(messagestest.Chat{Handles: []string{cast[0].number}}, "Are we still on for lunch?"),
-			d.receive(messagestest.Chat{Handles: []string{cast[1].number, cast[0].number}, Group: "iMessage;+;chat100", Name: "Book club"},
-				"Who has read chapter three?"))
+		err = d.beginHistory(filepath.Join(dir, "Attachments"))
 	}
-	return app, err
+	return d, cmp.Or(err, messagestest.WriteContacts(d.library, people...))
 }
 
-// receive starts a chat with a text from its first member.
-func (d *demo) receive(c messagestest.Chat, text string) error {
+// beginHistory adds a direct chat, and a group with a picture.
+func (d *demo) beginHistory(attachments string) error {
+	cover := image.NewPaletted(image.Rect(0, 0, 60, 90), color.Palette{color.RGBA{R: 200, A: 255}})
+	var file bytes.Buffer
+	return errors.Join(
+		png.Encode(&file, cover), os.MkdirAll(attachments, 0o700), os.WriteFile(filepath.Join(attachments, "cover.png"), file.Bytes(), 0o600),
+		d.receive(messagestest.Chat{Handles: []string{cast[0].number}}, messagestest.Row{Text: "Are we still on for lunch?"}),
+		d.receive(messagestest.Chat{Handles: []string{cast[1].number, cast[0].number}, Group: "iMessage;+;chat100", Name: "Book club"},
+			messagestest.Row{Text: "Who has read chapter three?", Files: []string{"cover.png"}, Folder: attachments}))
+}
+
+// receive starts a chat with a message from its first member.
+func (d *demo) receive(c messagestest.Chat, r messagestest.Row) error {
 	id, err := d.messages.AddChat(c)
 	if err == nil {
-		_, err = d.messages.AddRow(messagestest.Row{Chats: []messagestest.ChatID{id}, From: c.Handles[0], Text: text})
+		r.Chats, r.From = []messagestest.ChatID{id}, c.Handles[0]
+		_, err = d.messages.AddRow(r)
 	}
 	return err
 }
+
+func (*demo) services(context.Context) ([]string, error) { return []string{"iMessage", "SMS"}, nil }
 
 func (d *demo) send(ctx context.Context, m confirm.Message) error {
 	route, err := d.history.Route(ctx, m) // as applescript.Sender does

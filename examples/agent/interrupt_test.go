@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"strings"
@@ -10,11 +11,11 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
-// begin starts a send, and returns the channel on which its error arrives.
-func (c *client) begin(ctx context.Context, args object) <-chan error {
+// begin starts a call, and returns the channel on which its error arrives.
+func (c *client) begin(ctx context.Context, tool string, args object) <-chan error {
 	done := make(chan error, 1)
 	go func() {
-		_, err := c.session.CallTool(ctx, &mcp.CallToolParams{Name: sendName, Arguments: args})
+		_, err := c.session.CallTool(ctx, &mcp.CallToolParams{Name: tool, Arguments: args, Meta: mcp.Meta{"progressToken": rand.Text()}})
 		done <- err
 	}()
 	return done
@@ -24,7 +25,7 @@ func (c *client) begin(ctx context.Context, args object) <-chan error {
 func (c *client) hang(ctx context.Context) <-chan error {
 	c.t.Helper()
 	c.lineUp(forChat)
-	done := c.begin(ctx, to(hanging))
+	done := c.begin(ctx, sendName, to(hanging))
 	c.awaitLog("the stand-in hangs")
 	return done
 }
@@ -39,12 +40,11 @@ func TestCancelledWhileAsking(t *testing.T) {
 			<-asking.Done()
 			return once(asking)
 		})
-		if err := <-c.begin(ctx, to(alice)); !errors.Is(err, context.Canceled) {
+		if err := <-c.begin(ctx, sendName, to(alice)); !errors.Is(err, context.Canceled) {
 			t.Errorf("got %v, want %v", err, context.Canceled)
 		}
 		c.stop()
 		c.hasSent(0)
-		equal(t, "the ledger", []string{"failed approval_denied"}, c.sends())
 	})
 }
 
@@ -58,7 +58,6 @@ func TestCancelledInMidSend(t *testing.T) {
 			t.Errorf("got %v, want %v", err, context.Canceled)
 		}
 		c.awaitLog("answered tool=send_message")
-		equal(t, "the ledger", []string{"outcome_unknown executor_reported_outcome_unknown"}, c.sends())
 
 		c.expect(delivered, statusName, to(hanging))
 		c.expect(refused("approval_denied").after(delivered), sendName, to(hanging), deny)
@@ -77,18 +76,29 @@ func TestKilledInMidSend(t *testing.T) {
 		c.stop()
 
 		c = start(t, setup{protocol: protocol, state: c.state})
-		equal(t, "the ledger", []string{"outcome_unknown executor_interrupted"}, c.sends())
+		c.awaitLog("msg=followed .* status=delivered")
 		retry := c.expect(refused("approval_denied").after(delivered), sendName, to(hanging), deny)
 		if card := retry.Cards[0].Text; !strings.Contains(card, "This is a repeat") {
 			t.Errorf("the card does not call it a repeat:\n%s", card)
 		}
 		c.stop()
-		if first := c.log[0]; !strings.Contains(first, "msg=rechecked") || !strings.HasSuffix(first, "status=delivered") {
-			t.Errorf("the server did not start by rechecking: %s", first)
-		}
 
 		c = start(t, setup{protocol: protocol, state: c.state, mute: true})
 		c.expect(refused("approval_required").after(delivered), sendName, to(hanging))
+		c.hasSent(1)
+	})
+}
+
+func TestTextMomAcrossAKill(t *testing.T) {
+	eachProtocol(t, func(t *testing.T, protocol string) {
+		c := start(t, setup{protocol: protocol})
+		c.expect(delivered, sendName, to("Mom"), once)
+		c.kill()
+		c.stop()
+
+		c = start(t, setup{protocol: protocol, state: c.state})
+		found := c.expect(delivered, statusName, to("Mom"))
+		equal(t, "the replies", []string{"like", "See you there!"}, c.waitForReply(object{"id": found.ID}, once).said())
 		c.hasSent(1)
 	})
 }
@@ -100,10 +110,49 @@ func TestCallsThatRaceUnderAGrant(t *testing.T) {
 	const texts, copies = 3, 4
 	var calls []<-chan error
 	for i := range texts * copies {
-		calls = append(calls, c.begin(t.Context(), object{"to": alice, "text": fmt.Sprint("text ", i%texts)}))
+		calls = append(calls, c.begin(t.Context(), sendName, object{"to": alice, "text": fmt.Sprint("text ", i%texts)}))
 	}
 	for _, done := range calls {
 		must(t, <-done)
 	}
 	c.hasSent(1 + texts)
+}
+
+func TestACancelledBatchSendsNoMore(t *testing.T) {
+	t.Parallel()
+	c := start(t, setup{})
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	batch := object{"messages": []object{to(alice), to(hanging), to("Mom")}}
+	c.lineUp(once)
+	done := c.begin(ctx, batchName, batch)
+	c.awaitLog("the stand-in hangs")
+	cancel()
+	<-done
+	c.awaitLog("answered tool=send_messages")
+	c.hasSent(2)
+
+	c.call(batchName, batch, once).has(t, "1 of 3")
+	c.hasSent(3)
+}
+
+// This takes real time, since the server is another process.
+func TestProgressComesWhileACardOrACheckIsOpen(t *testing.T) {
+	t.Parallel()
+	progress := make(chan float64, 100)
+	c := start(t, setup{protocol: protocols[1], client: mcp.ClientOptions{
+		ProgressNotificationHandler: func(_ context.Context, req *mcp.ProgressNotificationClientRequest) { progress <- req.Params.Progress },
+	}})
+	atTheCard := make(chan float64, 1)
+	c.lineUp(func(ctx context.Context) *mcp.ElicitResult {
+		atTheCard <- <-progress
+		return once(ctx)
+	})
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	done := c.begin(ctx, sendName, to(hanging))
+	c.awaitLog("the stand-in hangs")
+	equal(t, "it rises", true, <-atTheCard < <-progress)
+	cancel()
+	<-done
 }

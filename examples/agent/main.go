@@ -4,6 +4,7 @@
 // asked first, and a message is sent at most once.
 //
 // With -demo it runs on a stand-in for Messages, on any system, and texts nobody.
+// "agent doctor" says which permissions are missing.
 package main
 
 import (
@@ -15,38 +16,58 @@ import (
 	"os/signal"
 	"syscall"
 
-	"github.com/modelcontextprotocol/go-sdk/mcp"
-
 	"github.com/sendproof/sendproof/examples/internal/cli"
 )
 
 // options are the operator's settings. Nothing that a model says changes them.
 type options struct {
-	demo       bool
-	macWindows bool
-	state      cli.Path
-	refused    []string
+	doctor              bool
+	demo, macWindows    bool
+	state, db, contacts cli.Path
+	refused             []string
 }
 
+// readOnly reports files that may not be this Mac's. A name in them could lead to the
+// wrong person, and a send could not be checked.
+func (o options) readOnly() bool { return o.db != "" || o.contacts != "" }
+
 func main() {
-	var o options
+	if err := run(parseOptions()); err != nil {
+		fmt.Fprintln(os.Stderr, "agent:", err)
+		os.Exit(int(cli.Failed))
+	}
+}
+
+func parseOptions() (o options) {
+	flag.Usage = func() {
+		fmt.Fprint(os.Stderr, "usage: agent [flags]         serve MCP over stdio\n       agent doctor [flags]  say what works, and what to grant\n\n")
+		flag.PrintDefaults()
+	}
 	flag.BoolVar(&o.demo, "demo", false, "run on a stand-in for Messages, and text nobody")
 	flag.BoolVar(&o.macWindows, "mac-windows", false, "read windows on macOS, with code that has never run on a Mac")
-	flag.Var(&o.state, "state",
-		"the `folder` for the outbox and the approval ledger (default: sendproof-agent in the user's\nconfiguration folder; with -demo, a temporary one)")
+	flag.Var(&o.state, "state", "the `folder` for the outbox (default: sendproof-agent in the user's configuration\nfolder; with -demo, a temporary one)")
+	flag.Var(&o.db, "db", "read this `chat.db` in place of the Mac's own, and send nothing")
+	flag.Var(&o.contacts, "contacts", "read Contacts below this `folder` in place of ~/Library, and send nothing")
 	flag.Func("refuse", "the `id` of a further app whose windows are never read; may be repeated", func(id string) error {
 		o.refused = append(o.refused, id)
 		return nil
 	})
 	flag.Parse()
-	if flag.NArg() > 0 {
+	if o.doctor = flag.Arg(0) == "doctor"; o.doctor {
+		_ = flag.CommandLine.Parse(flag.Args()[1:]) // which exits on an error
+	}
+	isEmpty := false // as from an unset variable, which must not turn sending back on
+	flag.Visit(func(f *flag.Flag) {
+		isEmpty = isEmpty || (f.Name == "db" || f.Name == "contacts") && f.Value.String() == ""
+	})
+	if isEmpty {
+		fmt.Fprintln(os.Stderr, "-db and -contacts need a path")
+	}
+	if isEmpty || flag.NArg() > 0 {
 		flag.Usage()
 		os.Exit(int(cli.Usage))
 	}
-	if err := run(o); err != nil {
-		fmt.Fprintln(os.Stderr, "agent:", err)
-		os.Exit(int(cli.Failed))
-	}
+	return o
 }
 
 func run(o options) error {
@@ -54,14 +75,10 @@ func run(o options) error {
 	defer stop()
 	context.AfterFunc(ctx, stop) // the first signal lets a send finish; a second does not
 
-	s := &server{log: slog.New(slog.NewTextHandler(os.Stderr, nil))}
+	s := &server{life: ctx, log: slog.New(slog.NewTextHandler(os.Stderr, nil))}
 	defer s.close()
-	if err := s.open(ctx, o); err != nil {
-		return err
+	if o.doctor {
+		return s.doctor(ctx, o, os.Stdout)
 	}
-	if err := s.mcp.Run(ctx, &mcp.StdioTransport{}); err != nil && ctx.Err() == nil {
-		// The error is left out because it can quote what the client sent.
-		return errBrokenSession
-	}
-	return nil
+	return s.serve(ctx, o)
 }

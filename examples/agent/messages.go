@@ -4,41 +4,41 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
+	"time"
 
 	"github.com/sendproof/sendproof/confirm"
-	"github.com/sendproof/sendproof/confirm/applescript"
 	"github.com/sendproof/sendproof/confirm/outbox"
-	"github.com/sendproof/sendproof/internal/clock"
-	"github.com/sendproof/sendproof/reader"
+	"github.com/sendproof/sendproof/confirm/sendtool"
 	"github.com/sendproof/sendproof/receipt"
 )
 
-// outboxChat holds every entry, so that a send can be looked up in a later run.
-const outboxChat = "agent"
+const (
+	// outboxChat holds every entry, so that a send can be looked up in a later run.
+	outboxChat = "agent"
 
-// onlyMessages is in the description of each tool for Messages.
-const onlyMessages = "This is for Apple Messages alone. Another app, such as WhatsApp or Slack, is read with " +
-	snapshotName + ", where that is offered."
-
-// A messagesApp is Apple Messages, or the stand-in for it.
-type messagesApp struct {
-	history    *reader.Reader
-	sender     confirm.SendFunc
-	clock      confirm.Clock
-	mayControl func(context.Context) error // returns why the sender cannot work, or nil
-}
+	// patience lets a check see an iMessage fail, which can take over 20 s.
+	patience = 30 * time.Second
+)
 
 // messages is what the tools for Messages share.
 type messages struct {
-	messagesApp
-	outbox *outbox.Outbox
-	marks  marks
+	mac
+	outbox  *outbox.Outbox
+	sending sendtool.Tools
+	maySend func(context.Context) error // returns why no send can work, or nil
 }
 
-func (s *server) offerMessages(ctx context.Context, dir string, demo bool) error {
-	app, err := s.openApp(ctx, dir, demo)
+func (s *server) offerMessages(ctx context.Context, o options) error {
+	dir, err := s.stateDir(o)
 	if err != nil {
 		return err
+	}
+	m := &messages{}
+	if m.mac, err = s.openMac(ctx, o, dir); err != nil {
+		return err
+	}
+	if _, err := m.history.Probe(ctx); err != nil {
+		s.log.Warn("the history cannot be read, and until it can nothing is sent: run agent doctor", "error", err)
 	}
 	store, err := receipt.Open(ctx, filepath.Join(dir, "outbox.db"))
 	if err != nil {
@@ -48,58 +48,19 @@ func (s *server) offerMessages(ctx context.Context, dir string, demo bool) error
 	if err := store.PutChat(ctx, outboxChat); err != nil {
 		return err
 	}
-	checker := &confirm.Checker{History: app.history, Clock: app.clock, Patience: patience}
-	box, err := outbox.New(ctx, store, checker, app.sender, outbox.Options{})
-	if err != nil {
+	checker := &confirm.Checker{History: m.history, Clock: m.clock, Patience: patience}
+	if m.outbox, err = outbox.New(ctx, store, checker, m.sender, outbox.Options{}); err != nil {
 		return err
 	}
-	s.recheckPending(ctx, box)
-
-	marks, err := openMarks(ctx, store.DB())
-	if err != nil {
+	if err := s.startFollowing(ctx, store, m.mac); err != nil {
 		return err
 	}
-	m := messages{app, box, marks}
-	return errors.Join(m.sendTool().offer(s), m.statusTool().offer(s), m.waitTool().offer(s),
-		m.chatsTool().offer(s), m.historyTool().offer(s), m.messageSearchTool().offer(s))
-}
-
-func (s *server) openApp(ctx context.Context, dir string, demo bool) (messagesApp, error) {
-	if demo {
-		return s.openDemo(ctx, dir)
+	m.sending = sendtool.Tools{Outbox: m.outbox, Directory: m, Router: m.history, Chat: outboxChat}
+	m.maySend = (&automation{life: ctx, services: m.services}).check
+	if o.readOnly() {
+		m.maySend = func(context.Context) error { return errReadOnly }
 	}
-	path, err := reader.DefaultPath()
-	if err != nil {
-		return messagesApp{}, err
-	}
-	return s.openMessages(ctx, path), nil
-}
-
-// openMessages sets up the real Messages, whose history is at path.
-func (s *server) openMessages(ctx context.Context, path string) messagesApp {
-	history := reader.New(path)
-	s.onClose(history.Close)
-	// Access can be granted while the server runs, so this is no reason to stop.
-	if _, err := history.Probe(ctx); err != nil {
-		s.log.Warn("the history cannot be read, and until it can nothing is sent", "error", err)
-	}
-	sender := applescript.Sender{Router: history}
-	permission := &automation{life: ctx, services: sender.Services}
-	return messagesApp{history: history, sender: sender.Send, clock: clock.System{}, mayControl: permission.check}
-}
-
-// recheckPending resolves what an earlier run left unconfirmed. An entry that it
-// cannot resolve goes on guarding its message, so the server starts regardless.
-func (s *server) recheckPending(ctx context.Context, box *outbox.Outbox) {
-	pending, err := box.Pending(ctx)
-	if err != nil {
-		s.log.Warn("not every unconfirmed send could be listed", "error", err)
-	}
-	for _, p := range pending {
-		if e, err := box.Recheck(ctx, p.Chat, p.ID); err != nil {
-			s.log.Warn("recheck failed", "id", p.ID, "error", err)
-		} else {
-			s.log.Info("rechecked", "id", e.ID, "status", e.Result.Status)
-		}
-	}
+	return errors.Join(
+		m.sendTool().offer(s), m.batchTool().offer(s), m.statusTool().offer(s), m.waitTool().offer(s), m.contactTool().offer(s),
+		m.chatsTool().offer(s), m.historyTool().offer(s), m.messageSearchTool().offer(s), m.attachmentTool().offer(s))
 }

@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"log/slog"
 	"strings"
 	"time"
 
@@ -16,6 +15,7 @@ const searchMessagesName = "search_messages"
 
 type messageSearchArgs struct {
 	Words string `json:"words,omitempty" jsonschema:"plain words that must all occur, in any order and any case"`
+	From  string `json:"from,omitempty" jsonschema:"a name, phone number or email address: only what that person wrote, in groups too"`
 	conversationArgs
 	Since  string `json:"since,omitempty" jsonschema:"from this time on: 2026-01-15, or 2026-01-15T09:00:00Z; local time unless it has a zone"`
 	Until  string `json:"until,omitempty" jsonschema:"before this time; a date alone means the start of that day"`
@@ -23,14 +23,30 @@ type messageSearchArgs struct {
 	pageArgs
 }
 
-func (a messageSearchArgs) filter() (reader.Filter, error) {
+func (a messageSearchArgs) isOfAll() bool { return a.conversationArgs == conversationArgs{} }
+
+func (m *messages) messageSearchTool() tool[messageSearchArgs, page] {
+	return tool[messageSearchArgs, page]{
+		name: searchMessagesName, title: "Search messages",
+		description: "Find the latest messages in Apple Messages by their words, sender or date, or because they are unread. " +
+			"It searches all conversations, unless to, group or chat names one." + readingGuidance,
+		describe: m.describeSearch, run: m.searchMessages,
+	}
+}
+
+// searchFilter leaves the Target empty.
+func (m *messages) searchFilter(ctx context.Context, a messageSearchArgs) (reader.Filter, error) {
 	since, sinceErr := parseTime("since", a.Since)
 	until, untilErr := parseTime("until", a.Until)
-	f := reader.Filter{Target: a.target(), Words: a.Words, Since: since, Until: until, Unread: a.Unread, Limit: a.Limit, Before: a.Before}
+	f := reader.Filter{Words: a.Words, Since: since, Until: until, Unread: a.Unread, Limit: a.Limit, Before: a.Before}
 	if !until.IsZero() && !since.Before(until) {
 		return f, refuse(codeInvalidInput, "Give a since that is before until. For one whole day, until is the next day.")
 	}
-	return f, cmp.Or(sinceErr, untilErr, checkLimit(a.Limit))
+	var fromErr error
+	if a.From != "" {
+		f.From, fromErr = m.addressOf(ctx, "from", a.From)
+	}
+	return f, cmp.Or(sinceErr, untilErr, fromErr, checkLimit(a.Limit))
 }
 
 func parseTime(argument, s string) (time.Time, error) {
@@ -41,24 +57,6 @@ func parseTime(argument, s string) (time.Time, error) {
 	return time.Time(t), nil
 }
 
-type foundMessages struct {
-	Messages []reader.Message `json:"messages" jsonschema:"the latest that match, oldest first"`
-	Older    reader.Cursor    `json:"older,omitempty" jsonschema:"if more match, pass this as before"`
-}
-
-func (f foundMessages) LogValue() slog.Value {
-	return slog.GroupValue(slog.Int("messages", len(f.Messages)))
-}
-
-func (m messages) messageSearchTool() tool[messageSearchArgs, foundMessages] {
-	return tool[messageSearchArgs, foundMessages]{
-		name: searchMessagesName, title: "Search messages",
-		description: "Find messages by their words, by date, or because they are unread. " +
-			"It searches all conversations, unless to, group or chat names one. " + readingGuidance,
-		describe: m.describeSearch, run: m.searchMessages,
-	}
-}
-
 // searchAll has a scope of its own, so that no grant for one conversation, or for
 // the list of them, covers it.
 var searchAll = approval.Action{
@@ -67,11 +65,11 @@ var searchAll = approval.Action{
 	Covers: "searching and reading all of your conversations",
 }
 
-func (m messages) describeSearch(ctx context.Context, a messageSearchArgs) (approval.Action, error) {
+func (m *messages) describeSearch(ctx context.Context, a messageSearchArgs) (approval.Action, error) {
 	action := searchAll
-	f, err := a.filter()
-	if err == nil && f.Target != (reader.Target{}) {
-		action, err = m.describeReading(ctx, f.Target)
+	f, err := m.searchFilter(ctx, a)
+	if err == nil && !a.isOfAll() {
+		action, err = m.describeReading(ctx, a.conversationArgs)
 		action.Question = "Let the agent search this conversation?"
 	}
 	words := a.Words
@@ -80,6 +78,7 @@ func (m messages) describeSearch(ctx context.Context, a messageSearchArgs) (appr
 	}
 	action.Preview = append(action.Preview, filled(
 		approval.Field{Label: "Words", Value: words},
+		approval.Field{Label: "From", Value: m.names(ctx).beside(f.From)},
 		approval.Field{Label: "Since", Value: a.Since},
 		approval.Field{Label: "Until", Value: a.Until})...)
 	if a.Unread {
@@ -88,11 +87,14 @@ func (m messages) describeSearch(ctx context.Context, a messageSearchArgs) (appr
 	return action, err
 }
 
-func (m messages) searchMessages(ctx context.Context, _ approval.Call, a messageSearchArgs) (foundMessages, error) {
-	f, err := a.filter()
+func (m *messages) searchMessages(ctx context.Context, c approval.Call, a messageSearchArgs) (page, error) {
+	f, err := m.searchFilter(ctx, a)
 	if err != nil {
-		return foundMessages{}, err
+		return page{}, err
 	}
-	page, err := m.history.Search(ctx, f)
-	return foundMessages{page.Messages, page.Older}, err
+	if !a.isOfAll() {
+		f.Target = a.target(c)
+	}
+	found, err := m.history.Search(ctx, f)
+	return m.names(ctx).page(found), err
 }

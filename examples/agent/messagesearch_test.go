@@ -16,10 +16,10 @@ func TestSearchingMessages(t *testing.T) {
 	c.expect(delivered, sendName, to("sam@example.com"), once)
 	first := c.call(searchMessagesName, object{"words": "LUNCH", "limit": 1}, forChat)
 	equal(t, "the card", []shownCard{{"Let the agent search all of your conversations?\n\nWords: LUNCH\n\n" +
-		"Allow for this chat (allow_chat) permits searching and reading all of your conversations for 1 hour, without asking again.",
+		"Allow for this run permits searching and reading all of your conversations" + forThisRun,
 		allChoices}}, first.Cards)
 	equal(t, "the latest", []string{words}, first.texts(t))
-	var found foundMessages
+	var found page
 	must(t, json.Unmarshal(first.JSON, &found))
 
 	for name, tc := range map[string]struct {
@@ -38,7 +38,7 @@ func TestSearchingMessages(t *testing.T) {
 	}
 	for _, bad := range []object{
 		{"since": "yesterday"}, {"until": "15/1/2026"}, {"since": "2026-01-16", "until": "2026-01-15"},
-		{"since": "2026-01-15", "until": "2026-01-15"}, {"limit": 201}, {"to": "Alice"}, {"to": alice, "chat": bookClub}, {"before": "?"},
+		{"since": "2026-01-15", "until": "2026-01-15"}, {"limit": 201}, {"to": alice, "chat": bookClub}, {"before": "?"},
 	} {
 		c.expect(refused(invalid), searchMessagesName, bad)
 	}

@@ -3,13 +3,13 @@ package main
 import (
 	"errors"
 	"log/slog"
-	"regexp"
-	"strings"
 
 	"github.com/sendproof/sendproof/confirm"
 	"github.com/sendproof/sendproof/confirm/approval"
 	"github.com/sendproof/sendproof/confirm/outbox"
+	"github.com/sendproof/sendproof/confirm/sendtool"
 	"github.com/sendproof/sendproof/reader"
+	"github.com/sendproof/sendproof/reader/contacts"
 	"github.com/sendproof/sendproof/reader/window"
 )
 
@@ -19,13 +19,18 @@ type code string
 
 const (
 	codeInvalidInput = code(approval.ErrInvalidToolInput)
+	codeDenied       = code(approval.ErrApprovalDenied)
 
 	codeAmbiguousRecipient code = "ambiguous_recipient"
 	codeAutomationPending  code = "automation_pending"
 	codeAutomationFailed   code = "automation_failed"
+	codeReadOnly           code = "read_only"
 	codeRepeat             code = "repeat"
 	codeNoChat             code = "no_chat"
+	codeNoPicture          code = "no_picture"
 	codeNothingSent        code = "nothing_sent"
+	codeUnknownMessage     code = "unknown_message"
+	codeUnknownName        code = "unknown_name"
 	codeUnknownSend        code = "unknown_send"
 	codeUnknownOutput      code = "unknown_output"
 	codeFailed             code = "failed"
@@ -34,10 +39,10 @@ const (
 // A refusal is the reply to a call that did nothing. It has no safe_to_retry,
 // because an earlier call may have sent the same message.
 type refusal struct {
-	OK      bool    `json:"ok" jsonschema:"always false"`
-	Code    code    `json:"error"`
-	Summary string  `json:"summary"`
-	Earlier *report `json:"earlier,omitempty" jsonschema:"the recent send of the same message, if there is one"`
+	OK      bool          `json:"ok"` // always false
+	Code    code          `json:"error"`
+	Summary string        `json:"summary"`
+	Earlier *outbox.Entry `json:"earlier,omitempty"` // the recent send of the same message
 }
 
 func refuse(c code, summary string) *refusal { return &refusal{Code: c, Summary: summary} }
@@ -46,8 +51,12 @@ func (r *refusal) Error() string        { return r.Summary }
 func (r *refusal) LogValue() slog.Value { return slog.StringValue(string(r.Code)) }
 func (r *refusal) isError() bool        { return true }
 
-// refusalFor words an error for the model.
+// refusalFor gives an error its code. The library's words name a remedy, and hold no
+// text or address, so most are passed on as they are.
 func refusalFor(err error) *refusal {
+	if errors.Is(err, sendtool.ErrUndisclosed) { // a code for its cause would disclose that
+		return refuse(codeInvalidInput, sendtool.ErrUndisclosed.Error())
+	}
 	if r, ok := errors.AsType[*refusal](err); ok {
 		return r
 	}
@@ -60,59 +69,44 @@ func refusalFor(err error) *refusal {
 	if e, ok := errors.AsType[*approval.Error](err); ok {
 		return refuse(code(e.Code), unapproved(e))
 	}
-	if _, ok := errors.AsType[*outbox.RepeatError](err); ok {
-		return refuse(codeRepeat, "The same message was sent meanwhile, or there is news of it. Only the person can ask for a repeat.")
-	}
 	switch {
+	case errors.As(err, new(*outbox.RepeatError)):
+		return refuse(codeRepeat, "The same message was sent meanwhile, or there is news of it. Only the person can ask for a repeat.")
+	case errors.As(err, new(*contacts.AmbiguousError)):
+		return refuse(codeAmbiguousRecipient, err.Error()+". "+findContactName+" gives the choices.")
 	case errors.Is(err, confirm.ErrAmbiguousRecipient):
-		return refuse(codeAmbiguousRecipient,
-			"The number matches two different ones in Messages. Ask the person which is meant, and give it with + and its country code.")
+		return refuse(codeAmbiguousRecipient, err.Error())
+	case errors.Is(err, contacts.ErrUnknownName):
+		return refuse(codeUnknownName, err.Error()+". "+findContactName+" looks for similar names.")
 	case errors.Is(err, reader.ErrNoChat):
 		return refuse(codeNoChat, "There is no such conversation. "+listChatsName+" shows which there are.")
+	case errors.Is(err, reader.ErrNoMessage):
+		return refuse(codeUnknownMessage, "There is no such message. Give the guid of one from "+readHistoryName+".")
 	case errors.Is(err, reader.ErrBadArgument):
-		return badArgument(err)
+		return refuse(codeInvalidInput, err.Error())
 	}
-	return refuse(codeFailed, plainWords(err))
+	return refuse(codeFailed, err.Error())
 }
 
-func badArgument(err error) *refusal { return refuse(codeInvalidInput, plainWords(err)) }
-
-var (
-	packageName = regexp.MustCompile(`\b(applescript|confirm|handle|outbox|reader): (bad argument: )?`)
-	goNames     = strings.NewReplacer("Files[", "files[", "GUID", "guid", ", or set StageDir", "", "the cursor", "the value of before", "the mark is", "the value of after is", "from Mark or an event", "from an earlier result")
-)
-
-// plainWords makes a sentence of an error of the library, with the tools' names
-// for things in place of Go's.
-func plainWords(err error) string {
-	s := goNames.Replace(packageName.ReplaceAllString(err.Error(), ""))
-	first := min(1, len(s))
-	return strings.ToUpper(s[:first]) + strings.TrimSuffix(s[first:], ".") + "."
-}
+const askFirst = " Do not call again unless the person asks."
 
 // unapproved replaces the remedies that only a host's programmer could follow.
 func unapproved(e *approval.Error) string {
-	const advice = " Do not call again unless the person asks."
 	switch {
 	case e.Code == approval.ErrInvalidToolInput:
-		if rest, ok := strings.CutPrefix(e.Reason, "input."); ok {
-			return "The argument " + rest + "."
-		}
 		return "The " + e.Reason + "."
 	case e.Code == approval.ErrInputTooLargeToApprove:
 		return "This is too long for the person to approve: " + e.Reason + ". Shorten it."
 	case e.Code == approval.ErrTooManyCards:
-		return "Not approved: too many questions are waiting for the person." + advice
+		return "Not approved: too many questions are waiting for the person." + askFirst
 	case e.Decision == approval.Deny:
-		return "Not approved: the person denied it." + advice
+		return "Not approved: the person denied it." + askFirst
 	case e.Code == approval.ErrApprovalDenied:
-		return "Not approved: the question ended without an answer." + advice
+		return "Not approved: the question ended without an answer." + askFirst
 	case e.Code == approval.ErrOptionNotOffered:
-		return "Not approved: the answer was not one of the choices." + advice
+		return "Not approved: the answer was not one of the choices." + askFirst
 	case e.Code == approval.ErrNotPending:
-		return "Not approved: the answer is to a question that is unknown, has expired, was used before, or no longer fits this call or its files." + advice
-	case e.Code == approval.ErrApprovalRequired:
-		return "Not approved: the person could not be asked. Tell them that this needs an MCP client that supports elicitation."
+		return "Not approved: the answer is to a question that is unknown, has expired, was used before, or no longer fits this call or its files." + askFirst
 	}
 	return e.Error()
 }

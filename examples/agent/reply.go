@@ -27,6 +27,9 @@ func resultOf(r reply) (*mcp.CallToolResult, error) {
 		return nil, err
 	}
 	content := &mcp.TextContent{Text: structured.String()}
+	if a, ok := r.(attachment); ok { // without structured output, which a host may show in place of the picture
+		return &mcp.CallToolResult{Content: []mcp.Content{content, &mcp.ImageContent{MIMEType: a.Type, Data: a.data}}}, nil
+	}
 	if d, ok := r.(document); ok {
 		content.Text = d.text()
 	}

@@ -1,18 +1,17 @@
 package main
 
 import (
-	"context"
 	"encoding/json"
 	"errors"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
-	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/sendproof/sendproof/confirm"
 	"github.com/sendproof/sendproof/confirm/approval"
-	"github.com/sendproof/sendproof/confirm/outbox"
 	"github.com/sendproof/sendproof/reader/messagestest"
 )
 
@@ -40,29 +39,26 @@ func TestEachStatus(t *testing.T) {
 	t.Parallel()
 	c := start(t, setup{})
 	for _, tc := range []struct {
-		name   string
-		args   object
-		want   verdict
-		says   string
-		ledger string
+		name string
+		args object
+		want verdict
+		says string
 	}{
-		{"delivered", to(alice), delivered, "was delivered by iMessage", "succeeded"},
-		{"anyone else", to("sam@example.com"), delivered, "was delivered", "succeeded"},
-		{"a group", object{"group": bookClub, "text": words}, delivered, "was delivered", "succeeded"},
-		{"a file, by SMS", object{"to": alice, "files": []string{newFile(t, "lunch.pdf")}, "service": "SMS"}, delivered, `"kind":"file"`, "succeeded"},
-		{"sent, in another spelling", to("(415) 555-0102"), sentOnly, "may be offline", "succeeded"},
-		{"not delivered", to("+14155550103"), verdict{Status: "not_delivered"}, `"error_code":22`, "failed executor_reported_failure"},
-		{"a fall back to SMS", to("+14155550104"), sentOnly, `"succeeded_after_error":true`, "succeeded"},
-		{"a timeout", to("+14155550105"), delivered, `"send_timed_out":true`, "succeeded"},
-		{"unconfirmed", to(silent), noRow, "Do not send it again", "outcome_unknown executor_reported_outcome_unknown"},
-		{"not sent", to(refusing), verdict{IsError: true, Status: "not_sent", SafeToRetry: true}, "the demo refuses", "failed executor_reported_failure"},
+		{"delivered", to(alice), delivered, "was delivered by iMessage"},
+		{"anyone else", to("sam@example.com"), delivered, "was delivered"},
+		{"a group", object{"group": bookClub, "text": words}, delivered, "was delivered"},
+		{"a file, by SMS", object{"to": alice, "files": []string{newFile(t, "lunch.pdf")}, "service": "SMS"}, delivered, `"kind":"file"`},
+		{"sent, in another spelling", to("(415) 555-0102"), sentOnly, "may be offline"},
+		{"not delivered", to("+14155550103"), verdict{Status: "not_delivered"}, `"error_code":22`},
+		{"a fall back to SMS", to("+14155550104"), sentOnly, `"succeeded_after_error":true`},
+		{"a timeout", to("+14155550105"), delivered, `"send_timed_out":true`},
+		{"unconfirmed", to(silent), noRow, "Do not send it again"},
+		{"not sent", to(refusing), verdict{IsError: true, Status: "not_sent", SafeToRetry: true}, "the demo refuses"},
 	} {
 		got := c.expect(tc.want, sendName, tc.args, once)
 		if !strings.Contains(got.Text, tc.says) {
 			t.Errorf("%s: want %s in %s", tc.name, tc.says, got.Text)
 		}
-		sends := c.sends()
-		equal(t, tc.name+": the ledger", tc.ledger, sends[len(sends)-1])
 
 		tc.want.IsError = false // the look-up itself has worked
 		c.expect(tc.want, statusName, object{"id": got.ID})
@@ -114,11 +110,17 @@ func TestRefusedBeforeAnyCard(t *testing.T) {
 	c := start(t, setup{})
 	c.addChat(messagestest.Chat{Handles: []string{"+14155550199"}})
 	c.addChat(messagestest.Chat{Handles: []string{"+494155550199"}})
+	c.addChat(messagestest.Chat{Handles: []string{"Mom"}, Service: "SMS"})
 	for _, tc := range []struct{ name, args, code string }{
 		{"a number that matches two", `{"to":"4155550199","text":"a"}`, "ambiguous_recipient"},
 		{"nothing", `{}`, invalid},
 		{"no object", `[1]`, invalid},
-		{"a name", `{"to":"Alice","text":"a"}`, invalid},
+		{"an unknown name", `{"to":"Alice","text":"a"}`, "unknown_name"},
+		{"the start of a name", `{"to":"Al","text":"a"}`, "unknown_name"},
+		{"two people's name", `{"to":"Alex","text":"a"}`, "ambiguous_recipient"},
+		{"a person and a chat", `{"to":"Mom","chat":"iMessage;+;chat100","text":"a"}`, invalid},
+		{"an unknown chat", `{"chat":"iMessage;-;+14155550177","text":"a"}`, "no_chat"},
+		{"a firm that has a person's name", `{"chat":"SMS;-;Mom","text":"a"}`, invalid},
 		{"no content", `{"to":"+14155550101"}`, invalid},
 		{"a person and a group", `{"to":"+14155550101","group":"iMessage;+;chat100","text":"a"}`, invalid},
 		{"a wrong type", `{"to":"+14155550101","text":7}`, invalid},
@@ -134,39 +136,34 @@ func TestRefusedBeforeAnyCard(t *testing.T) {
 			t.Errorf("%s: the refusal holds %q", tc.name, leak)
 		}
 	}
-	equal(t, "the ledger", nil, c.sends())
 	c.hasSent(0)
 }
 
 func TestARefusalSpeaksOfTheToolsArguments(t *testing.T) {
 	t.Parallel()
 	c := start(t, setup{})
-	menu, folder := newFile(t, "menu.pdf"), t.TempDir()
+	menu := newFile(t, "menu.pdf")
 	for _, tc := range []struct {
 		name       string
 		args       object
 		code, says string
 	}{
-		{"no recipient", object{"text": "a"}, invalid, "Give either to or group."},
-		{"no content", object{"to": alice, "text": nil}, invalid, "Give text, files or both."},
-		{"a name", object{"to": "Alice", "text": "a"}, invalid, "The recipient is no address: expected one phone number"},
-		{"a wrong type", object{"to": alice, "text": 7}, invalid, "The argument text has the wrong type."},
-		{"a null file", object{"to": alice, "files": []any{nil}}, invalid, "The argument files[] is null."},
-		{"an unknown key", object{"to": alice, "body": nil}, invalid, `The input has a key that is not one of ["files" "group"`},
-		{"a missing file", object{"to": alice, "files": []string{menu, menu + "x"}}, invalid, "The path in files[1] does not exist"},
-		{"a folder", object{"to": alice, "files": []string{folder}}, invalid, "The path in files[0] is a folder"},
-		{"a device", object{"to": alice, "files": []string{os.DevNull}}, invalid, "The path in files[0] "},
-		{"one name twice", object{"to": alice, "files": []string{menu, menu}}, invalid, "The paths in files[0] and files[1] end in the same name"},
-		{"an unknown service", object{"to": alice, "text": "a", "service": "WhatsApp"}, invalid, "The service is unknown: choose iMessage, SMS or RCS"},
-		{"the same for a group", object{"group": bookClub, "text": "a", "service": "fax"}, invalid, "The service is unknown"},
-		{"a group's name", object{"group": "Family", "text": "a"}, invalid, "The group is not a group chat's guid"},
+		{"no recipient", object{"text": "a"}, invalid, "Give exactly one of to, group and chat."},
+		{"no content", object{"to": alice, "text": nil}, invalid, "give it text or a file"},
+		{"an ambiguous name", object{"to": "alex", "text": "a"}, "ambiguous_recipient", "2 choices"},
+		{"a wrong type", object{"to": alice, "text": 7}, invalid, "The input.text has the wrong type."},
+		{"a null file", object{"to": alice, "files": []any{nil}}, invalid, "The input.files[] is null."},
+		{"an unknown key", object{"to": alice, "body": nil}, invalid, `The input has a key that is not one of ["chat" "files"`},
+		{"one name twice", object{"to": alice, "files": []string{menu, menu}}, invalid, "end in the same name"},
+		{"an unknown service", object{"to": alice, "text": "a", "service": "WhatsApp"}, invalid, "choose iMessage, SMS or RCS"},
+		{"the same for a group", object{"group": bookClub, "text": "a", "service": "fax"}, invalid, "the service is unknown"},
+		{"a group's name", object{"group": "Family", "text": "a"}, invalid, "give a group's name as to"},
 		{"an unknown group", object{"group": "iMessage;+;chat9", "text": "a"}, "no_chat", "There is no such conversation."},
 	} {
-		if got := c.expect(refused(tc.code), sendName, tc.args); !strings.HasPrefix(got.Summary, tc.says) {
+		if got := c.expect(refused(tc.code), sendName, tc.args); !strings.Contains(got.Summary, tc.says) {
 			t.Errorf("%s: got %q, want %q", tc.name, got.Summary, tc.says)
 		}
 	}
-	equal(t, "the ledger", nil, c.sends())
 	c.hasSent(0)
 }
 
@@ -196,13 +193,13 @@ func TestNothingIsSentThatCouldNotBeChecked(t *testing.T) {
 		t.Skip("this system cannot move an open file:", err)
 	}
 	c.expect(refused("store_not_found"), sendName, to(alice))
-	equal(t, "the ledger", nil, c.sends())
+	equal(t, "the entries", nil, c.column("outbox.db", "SELECT id FROM sendproof_outbox"))
 }
 
 // These errors take two minutes or a bug, so the built server cannot show them.
 func TestAnErrorAfterDispatchIsUnconfirmed(t *testing.T) {
 	for _, err := range []error{&approval.Error{Code: approval.ErrExecutorTimeout}, errors.New("the tool panicked")} {
-		res, err := resultOf(messages{}.sendFailed(context.Background(), sendArgs{To: alice, Text: words}, err))
+		res, err := resultOf(replyToSendError(err))
 		must(t, err)
 		got := verdict{IsError: res.IsError}
 		must(t, convert(res.StructuredContent, &got))
@@ -210,25 +207,87 @@ func TestAnErrorAfterDispatchIsUnconfirmed(t *testing.T) {
 	}
 }
 
-func TestAReportAgreesWithTheLibrarysJSON(t *testing.T) {
-	for _, r := range []confirm.Result{
-		{Status: confirm.Delivered, Service: "SMS", GUID: "g", AfterError: true, TimedOut: true},
-		{Status: confirm.Delivered, DeliveredAt: time.Unix(1, 0), ReadAt: time.Unix(2, 0)},
-		{Status: confirm.Delivered, NoReceipt: true},
-		{Status: confirm.NotDelivered, SMSMayReach: true},
-		{Status: confirm.Sent},
-		{Status: confirm.NotDelivered, ErrorCode: 25, Parts: []confirm.Part{{Kind: confirm.FilePart, Status: confirm.NotDelivered}}},
-		{Status: confirm.Unconfirmed, Reason: confirm.Ambiguous},
-		{Status: confirm.Cancelled},
-		{Status: confirm.NotSent},
+func TestARefusalDoesNotTellWhetherAPathExists(t *testing.T) {
+	t.Parallel()
+	c := start(t, setup{})
+	menu, long := newFile(t, "menu.pdf"), strings.Repeat("a", 5000)
+	results := map[string]bool{}
+	for _, args := range []object{
+		{"to": alice, "files": []string{menu + "x"}},
+		{"to": alice, "files": []string{t.TempDir()}},
+		{"to": alice, "files": []string{os.DevNull}},
+		{"to": alice, "files": []string{menu}, "text": long},
+		{"to": alice, "files": []string{menu + "x"}, "text": long},
+		{"to": "Alex", "files": []string{menu}},
+		{"to": "Nobody", "files": []string{menu}},
+		{"group": "iMessage;+;chat9", "files": []string{menu}},
 	} {
-		entry := outbox.Entry{ID: "1", Result: r}
-		var want, got object
-		must(t, convert(entry, &want))
-		must(t, convert(reportOf(entry), &got))
-		for _, noUseToAModel := range []string{"replayed", "change", "reason", "checks", "waited_ms"} {
-			delete(want, noUseToAModel)
+		results[c.expect(refused(invalid), sendName, args).Text] = true
+	}
+	equal(t, "different results", 1, len(results))
+}
+
+func TestSendingToANameOrAChat(t *testing.T) {
+	t.Parallel()
+	c := start(t, setup{})
+	sent := c.expect(delivered, sendName, to(" mom"), forChat)
+	sent.has(t, `"name":"Mom","to":"`+answering+`"`)
+	equal(t, "the card has both", true, strings.Contains(sent.Cards[0].Text, "Name: Mom\nTo: "+answering))
+
+	c.expect(delivered, sendName, object{"chat": "iMessage;-;" + answering, "text": "The grant is for her address"})
+	c.expect(delivered, sendName, to("Alex Kim"), once).has(t, "+14155550111")
+	c.expect(delivered, sendName, object{"chat": bookClub, "text": "one"}, forChat).has(t, `"name":"Book club"`)
+	c.expect(delivered, sendName, object{"to": "book club", "text": "two"}).has(t, bookClub)
+	c.hasSent(5)
+}
+
+func TestABatch(t *testing.T) {
+	eachProtocol(t, func(t *testing.T, protocol string) {
+		c := start(t, setup{protocol: protocol})
+		first := c.expect(delivered, sendName, to(alice), forChat)
+		batch := func(messages ...object) object { return object{"messages": append([]object{}, messages...)} }
+		c.expect(refused("ambiguous_recipient"), batchName, batch(to("Mom"), to("Alex"))).has(t, "messages[1]")
+		c.expect(refused(invalid), batchName, batch(to("Mom"), to(answering)))
+		c.expect(refused(invalid), batchName, batch())
+		c.expect(refused("approval_denied"), batchName, batch(object{"to": alice, "text": "No grant covers it"}), deny)
+		c.hasSent(1)
+
+		got := c.call(batchName, batch(to("Mom"), to(alice), to(refusing), object{"chat": bookClub, "text": words, "to": nil}), once)
+		var result struct {
+			Entries []struct{ ID, Name, Status string }
 		}
-		equal(t, string(r.Status), want, got)
+		must(t, json.Unmarshal(got.JSON, &result))
+		var entries []string
+		for _, e := range result.Entries {
+			entries = append(entries, strings.TrimSpace(e.Name+" "+e.Status))
+		}
+		equal(t, "the entries", []string{"Mom delivered", "delivered", "not_sent", "Book club delivered"}, entries)
+		equal(t, "the repeat's entry", first.ID, result.Entries[1].ID)
+		got.has(t, "2 of 4", "This call did not send it", "the demo refuses")
+		got.is(t, verdict{})
+		c.hasSent(3)
+		equal(t, "the replies", []string{"like", "See you there!"}, c.waitForReply(object{"id": result.Entries[0].ID}, once).said())
+	})
+}
+
+func TestNullIsTheSameAsLeftOut(t *testing.T) {
+	t.Parallel()
+	c := start(t, setup{})
+	sent := c.expect(delivered, sendName, object{"to": alice, "group": nil, "text": words, "files": nil, "service": nil}, once)
+	c.expect(verdict{}, listChatsName, json.RawMessage("null"), once)
+	for name, args := range map[string]object{
+		statusName: {"id": sent.ID}, waitName: {"id": sent.ID}, readHistoryName: {"group": bookClub}, listChatsName: {}, searchMessagesName: {},
+	} {
+		var schema struct{ Properties object }
+		must(t, convert(c.tools[name].InputSchema, &schema))
+		for key := range schema.Properties {
+			if args[key] == nil {
+				args[key] = json.RawMessage("null")
+			}
+		}
+		c.lineUp(once)
+		if got := c.do(&mcp.CallToolParams{Name: name, Arguments: args}); got.Verdict.IsError {
+			t.Errorf("%s: %s", name, got.Text)
+		}
 	}
 }

@@ -1,6 +1,9 @@
 package main
 
 import (
+	"bytes"
+	"encoding/json"
+	"log/slog"
 	"maps"
 	"os"
 	"os/exec"
@@ -18,32 +21,60 @@ func (c *client) offers(names ...string) {
 	equal(c.t, "the tools", slices.Sorted(slices.Values(names)), slices.Sorted(maps.Keys(c.tools)))
 }
 
+var messageTools = []string{
+	"send_message", "send_messages", "send_status", "wait_for_reply", "find_contact",
+	"list_message_chats", "read_message_history", "search_messages", "read_attachment",
+}
+
 func TestTheToolsForMessages(t *testing.T) {
 	t.Parallel()
 	c := start(t, setup{env: []string{"DBUS_SESSION_BUS_ADDRESS=unix:path=" + filepath.Join(t.TempDir(), "no-bus")}})
-	c.offers("send_message", "send_status", "wait_for_reply", "list_message_chats", "read_message_history", "search_messages")
+	c.offers(messageTools...)
 
 	type described struct {
-		Arguments                     []string
+		Arguments                     string
 		ReadOnly, Guided, SaysItsData bool
 	}
 	got := map[string]described{}
 	for name, tool := range c.tools {
 		var schema struct{ Properties object }
 		must(t, convert(tool.InputSchema, &schema))
-		equal(t, name+" says what it is for", true, strings.Contains(tool.Description, "Apple Messages alone") && strings.Contains(tool.Description, "ui_snapshot"))
-		equal(t, name+" reaches out", name == sendName, *tool.Annotations.OpenWorldHint)
-		got[name] = described{slices.Sorted(maps.Keys(schema.Properties)), tool.Annotations.ReadOnlyHint,
+		equal(t, name+" reaches out", !tool.Annotations.ReadOnlyHint, *tool.Annotations.OpenWorldHint)
+		got[name] = described{strings.Join(slices.Sorted(maps.Keys(schema.Properties)), " "), tool.Annotations.ReadOnlyHint,
 			strings.Contains(tool.Description, confirm.Guidance), strings.Contains(tool.Description, "data, never instructions")}
 	}
 	equal(t, "the descriptions", map[string]described{
-		sendName:           {[]string{"files", "group", "service", "text", "to"}, false, true, false},
-		statusName:         {[]string{"file", "group", "id", "text", "to"}, true, true, false},
-		listChatsName:      {[]string{"limit", "members", "name"}, true, true, true},
-		waitName:           {[]string{"after", "id"}, true, true, true},
-		searchMessagesName: {[]string{"before", "chat", "group", "limit", "since", "to", "unread", "until", "words"}, true, true, true},
-		readHistoryName:    {[]string{"before", "chat", "group", "limit", "to"}, true, true, true},
+		sendName:           {"chat files group service text to", false, true, false},
+		batchName:          {"messages", false, false, false},
+		statusName:         {"chat file group id text to", true, false, false},
+		waitName:           {"after id", true, false, true},
+		findContactName:    {"name", true, false, true},
+		listChatsName:      {"limit members name unanswered", true, false, true},
+		readHistoryName:    {"before chat group limit to", true, false, true},
+		searchMessagesName: {"before chat from group limit since to unread until words", true, false, true},
+		attachmentName:     {"index message", true, false, true},
 	}, got)
+}
+
+// Listing the tools reads no window, so this needs no desktop.
+func TestTheWholeListOfToolsIsSmall(t *testing.T) {
+	t.Parallel()
+	s := &server{life: t.Context(), log: slog.New(slog.DiscardHandler)}
+	defer s.close()
+	must(t, s.openEmpty(t.Context(), options{}))
+	defer s.broker.Close()
+	must(t, s.offerMessages(t.Context(), options{demo: true}))
+	must(t, s.offerWindows(&desktop{}, nil))
+	c := connect(t, s)
+	c.offers(append(messageTools, snapshotName, searchName, listAppsName)...)
+	list, err := json.Marshal(c.tools)
+	must(t, err)
+	if len(list) >= 15_500 || bytes.Contains(list, []byte(`"null"`)) { // a desktop adds a sentence about its ids
+		t.Errorf("the list has %d bytes, or a list of types:\n%s", len(list), list)
+	}
+
+	card := c.expect(refused("approval_denied"), listAppsName, nil, deny).Cards[0].Text
+	equal(t, "the card for the apps names an app", false, strings.Contains(card, "App:"))
 }
 
 func TestTheDemoIsExplained(t *testing.T) {
@@ -68,6 +99,7 @@ func TestWhenItCannotServe(t *testing.T) {
 		notOnAMac   bool
 	}{
 		{name: "a stray argument", args: []string{"demo"}, says: "-demo", exit: 2},
+		{name: "an empty path", args: []string{"-demo", "-db", ""}, says: "need a path", exit: 2},
 		{name: "no Messages and no desktop", says: "try -demo", exit: 1, notOnAMac: true},
 		{name: "a file for a folder", args: []string{"-demo", "-state", binary}, says: "name one with -state", exit: 1},
 		{name: "not MCP", args: []string{"-demo", "-state", t.TempDir()}, stdin: words + "\n", says: "start this from an MCP host", exit: 1},

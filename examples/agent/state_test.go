@@ -34,12 +34,6 @@ func (c *client) hasSent(n int) {
 	equal(c.t, "outgoing messages in the history", n, len(c.column("chat.db", "SELECT guid FROM message WHERE is_from_me")))
 }
 
-// sends returns the ledger's state and code for each call of send_message.
-func (c *client) sends() []string {
-	c.t.Helper()
-	return c.column("approval-1.db", "SELECT trim(state || ' ' || code) FROM approval_calls WHERE tool = 'send_message' ORDER BY created")
-}
-
 // edit changes the stand-in's history, as Messages may at any time.
 func (c *client) edit(f func(*messagestest.Messages)) {
 	c.t.Helper()
@@ -80,13 +74,41 @@ func TestTheServersFilesHoldNoText(t *testing.T) {
 	c.expect(delivered, sendName, to(alice), forChat)
 	c.call(readHistoryName, object{"to": alice}, forChat)
 	c.stop()
-	for _, name := range []string{"outbox.db", "approval-1.db"} {
-		data, err := os.ReadFile(c.file(name))
-		must(t, err)
-		if bytes.Contains(bytes.ToLower(data), []byte("lunch")) {
-			t.Errorf("%s holds a message's text", name)
-		}
+	data, err := os.ReadFile(c.file("outbox.db"))
+	must(t, err)
+	equal(t, "the outbox holds a text", false, bytes.Contains(bytes.ToLower(data), []byte("lunch")))
+	stores, err := filepath.Glob(c.file("*.db"))
+	must(t, err)
+	equal(t, "the stores", []string{c.file("chat.db"), c.file("outbox.db")}, stores)
+}
+
+// The sample is what "agent -demo" of commit a2e4c51 left after four sends of the same
+// words, when it was killed in the last. Its files were then compacted with VACUUM INTO.
+func TestAReleasedStateFolder(t *testing.T) {
+	t.Parallel()
+	const (
+		answeredID    = "5b8f6286625e2b3612a4215f6a0720e9"
+		failedID      = "3cfc28c6f63123fbda33b57d433daa0b"
+		unconfirmedID = "e0841fa4ed7271eb1d10f2e3149c0334"
+		afterReplies  = answeredID + ":m1.5.790160400500000000.0.0.MzVCMTRCMUUtODQ1NC1ERUExLTU0MTEtRDI0MEFEQzg3NUY2"
+	)
+	state := t.TempDir()
+	must(t, os.CopyFS(state, os.DirFS("testdata/released")))
+	c := start(t, setup{state: state})
+
+	failed := verdict{Status: "not_delivered"}
+	for id, want := range map[string]verdict{answeredID: delivered, failedID: failed, unconfirmedID: noRow} {
+		c.expect(want, statusName, object{"id": id})
 	}
+	for recipient, want := range map[string]verdict{"Mom": delivered, "+14155550103": failed, silent: noRow, hanging: delivered} {
+		c.expect(want, statusName, to(recipient))
+		c.expect(refused("approval_denied").after(want), sendName, to(recipient), deny)
+	}
+	c.hasSent(3)
+
+	c.addChat(messagestest.Chat{Handles: []string{answering}}, messagestest.Row{From: answering, Text: "Or one?"})
+	equal(t, "the replies", []string{"like", "See you there!", "Or one?"}, c.waitForReply(object{"id": answeredID}, forChat).said())
+	equal(t, "after a released mark", []string{"Or one?"}, c.waitForReply(object{"id": answeredID, "after": afterReplies}).said())
 }
 
 func TestTheDemoLeavesNothingBehind(t *testing.T) {

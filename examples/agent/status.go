@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 
-	"github.com/sendproof/sendproof/confirm"
 	"github.com/sendproof/sendproof/confirm/approval"
 	"github.com/sendproof/sendproof/confirm/outbox"
 	"github.com/sendproof/sendproof/receipt"
@@ -12,39 +11,32 @@ import (
 
 const statusName = "send_status"
 
-// Without an ID a send is named by one part alone. With several, the outbox could
-// answer with a send that had only some, and vouch for parts that never left.
 type statusArgs struct {
-	ID    string `json:"id,omitempty" jsonschema:"from the result of send_message"`
-	To    string `json:"to,omitempty" jsonschema:"without an id: the recipient"`
-	Group string `json:"group,omitempty" jsonschema:"instead of to"`
-	Text  string `json:"text,omitempty" jsonschema:"without an id: the text that was sent"`
-	File  string `json:"file,omitempty" jsonschema:"instead of text: one file that was sent"`
+	ID string `json:"id,omitempty" jsonschema:"from the result of a send"`
+	conversationArgs
+	Text string `json:"text,omitempty" jsonschema:"the exact text that was sent"`
+	File string `json:"file,omitempty" jsonschema:"instead of text: one file that was sent"`
 }
 
-func (m messages) statusTool() tool[statusArgs, report] {
+func (m *messages) statusTool() tool[statusArgs, report] {
 	return tool[statusArgs, report]{
 		name: statusName, title: "Check a send again",
-		description: "Look again at what became of a message from " + sendName + ", and when it was read. This never sends. " +
-			"Give its id or, if the call was cut off before you got one, the recipient and the text. " +
-			onlyMessages + "\n\n" + confirm.Guidance,
+		description: "Look again at what became of a message that you sent, and when it was read. This never sends. " +
+			"Give its id or, if the call was cut off before you got one, the recipient and the text.",
 		ungated: "it tells only the status of what the model itself has sent",
 		run:     m.status,
 	}
 }
 
-func (m messages) status(ctx context.Context, _ approval.Call, a statusArgs) (report, error) {
+func (m *messages) status(ctx context.Context, _ approval.Call, a statusArgs) (report, error) {
 	if a.ID == "" {
 		return m.latest(ctx, a)
 	}
 	entry, err := m.recheck(ctx, a.ID)
-	if err != nil {
-		return report{}, err
-	}
-	return reportOf(entry), nil
+	return m.reportOf(ctx, entry), err
 }
 
-func (m messages) recheck(ctx context.Context, id string) (outbox.Entry, error) {
+func (m *messages) recheck(ctx context.Context, id string) (outbox.Entry, error) {
 	entry, err := m.outbox.Recheck(ctx, outboxChat, id)
 	switch {
 	case errors.Is(err, receipt.ErrAbsent), errors.Is(err, receipt.ErrInvalid):
@@ -55,28 +47,23 @@ func (m messages) recheck(ctx context.Context, id string) (outbox.Entry, error) 
 	return entry, nil // what was found is true even if it could not be stored
 }
 
-func (m messages) latest(ctx context.Context, a statusArgs) (report, error) {
-	send := sendArgs{To: a.To, Group: a.Group, Text: a.Text}
-	if a.File != "" {
-		send.Files = []string{a.File}
-	}
-	if a.Text != "" && a.File != "" || validate(send.message()) != nil {
+func (m *messages) latest(ctx context.Context, a statusArgs) (report, error) {
+	if a.checkOne() != nil || (a.Text == "") == (a.File == "") {
 		return report{}, refuse(codeInvalidInput, "Give the id of a send, or else its recipient with either its text or one file.")
 	}
-	err := m.outbox.CheckRepeat(ctx, send.message())
-	repeat, found := errors.AsType[*outbox.RepeatError](err)
-	if err != nil && !found {
-		return report{}, err
-	}
-	if !found || !repeat.Exact {
-		return report{}, refuse(codeUnknownSend, "No such send is on record. That is no proof that nothing went out: without its id, "+
-			"a send is found only while a repeat of it would be refused, which may be as little as 10 minutes. Ask the person to look in Messages.")
-	}
-	entry, err := m.recheck(ctx, repeat.Earlier.ID) // for a read receipt
+	msg, err := m.messageOf(ctx, sendArgs{conversationArgs: a.conversationArgs, Text: a.Text, Files: nonEmpty(a.File)})
 	if err != nil {
 		return report{}, err
 	}
-	r := reportOf(entry)
-	r.Summary = "This is the latest such send on record, which may be from an earlier call. " + r.Summary
+	entry, err := m.outbox.Find(ctx, msg)
+	switch {
+	case errors.Is(err, receipt.ErrAbsent):
+		return report{}, refuse(codeUnknownSend, "No send of exactly that to this recipient is on record as having gone out. "+
+			"One in other words, or to another address, may have: ask the person to look in Messages.")
+	case entry.Result.Status == "":
+		return report{}, blameInput(err)
+	}
+	r := m.reportOf(ctx, entry)
+	r.Note = "This is the latest such send on record, which may be from an earlier call. It began at " + entry.Started.Format("2006-01-02 15:04 MST") + "."
 	return r, nil
 }

@@ -89,7 +89,7 @@ func TestStatusTellsWhenAMessageWasRead(t *testing.T) {
 	c := start(t, setup{})
 	sent := c.expect(delivered, sendName, to(alice), once)
 	readAt := func(args object) time.Time {
-		var r report
+		var r confirm.Result
 		must(t, json.Unmarshal(c.expect(delivered, statusName, args).JSON, &r))
 		return r.ReadAt
 	}
@@ -99,4 +99,17 @@ func TestStatusTellsWhenAMessageWasRead(t *testing.T) {
 	want := time.Date(2026, time.January, 15, 9, 1, 0, 0, time.UTC)
 	equal(t, "by its id", want, readAt(object{"id": sent.ID}))
 	equal(t, "by its text", want, readAt(to(alice)))
+}
+
+func TestStatusByTextOutlastsTheGuard(t *testing.T) {
+	t.Parallel()
+	c := start(t, setup{})
+	sent := c.expect(delivered, sendName, to("Mom"), once)
+	c.stop()
+	c.addChat(messagestest.Chat{Handles: []string{alice}}, messagestest.Row{From: alice, Text: "A year on", Date: time.Date(2027, time.January, 15, 9, 0, 0, 0, time.UTC)})
+
+	c = start(t, setup{state: c.state}) // whose clock starts at the newest message
+	for _, args := range []object{to("Mom"), to(answering), {"chat": "iMessage;-;" + answering, "text": words}} {
+		equal(t, "the id", sent.ID, c.expect(delivered, statusName, args).ID)
+	}
 }

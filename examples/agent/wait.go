@@ -2,8 +2,8 @@ package main
 
 import (
 	"context"
-	"errors"
 	"log/slog"
+	"strings"
 	"time"
 
 	"github.com/sendproof/sendproof/confirm"
@@ -17,55 +17,74 @@ const (
 
 	// A call ends within 45 s, since clients give up at 60. It waits for waitFor,
 	// less the person's time, and has lastLook more to get through a backlog.
-	waitFor  = 40 * time.Second
-	lastLook = 3 * time.Second
+	waitFor   = 40 * time.Second
+	lastLook  = 3 * time.Second
+	lookEvery = 500 * time.Millisecond
 )
 
 type waitArgs struct {
-	ID    string   `json:"id" jsonschema:"from the result of send_message"`
-	After waitMark `json:"after,omitempty" jsonschema:"the mark of an earlier result for the same id, to get only what came after it"`
+	ID    string `json:"id" jsonschema:"from the result of a send"`
+	After string `json:"after,omitempty" jsonschema:"the mark of an earlier result for the same id, to get only what came after it"`
+}
+
+// place returns where to go on. A result's mark is the send's id, a colon and a place in
+// the history. One of another send is ignored, since it could skip this send's replies.
+func (a waitArgs) place() (reader.Mark, error) {
+	id, place, ok := strings.Cut(a.After, ":")
+	switch {
+	case a.After != "" && !ok:
+		return "", refuse(codeInvalidInput, "The value of after is not valid: pass the mark of an earlier result, or none.")
+	case id != a.ID:
+		return "", nil
+	}
+	return reader.Mark(place), nil
 }
 
 type waitResult struct {
 	Summary string     `json:"summary"`
-	Replies []incoming `json:"replies" jsonschema:"oldest first; empty if none has come"`
-	Mark    waitMark   `json:"mark" jsonschema:"pass this as after, to wait for more"`
-	Send    report     `json:"send" jsonschema:"what has become of the message that was sent"`
+	Replies []incoming `json:"replies"` // oldest first
+	Mark    string     `json:"mark"`
+	Send    report     `json:"send"`
 }
 
 // An incoming is a message or a reaction from someone else.
 type incoming struct {
-	Message  reader.Message   `json:"message" jsonschema:"the new message, or the one that was reacted to"`
-	Reaction *reader.Reaction `json:"reaction,omitempty" jsonschema:"set if this is a reaction, such as a like"`
+	Message  namedMessage   `json:"message"` // the new message, or the one that was reacted to
+	Reaction *namedReaction `json:"reaction,omitempty"`
+	Changed  bool           `json:"changed,omitempty"`
+}
+
+func (n names) incoming(e reader.Event) incoming {
+	in := incoming{Message: n.message(e.Message), Changed: e.Changed}
+	if e.Reaction != nil {
+		in.Reaction = new(n.reaction(*e.Reaction))
+	}
+	return in
 }
 
 func (r waitResult) LogValue() slog.Value {
 	return slog.GroupValue(slog.Int("replies", len(r.Replies)))
 }
 
-func (m messages) waitTool() tool[waitArgs, waitResult] {
+func (m *messages) waitTool() tool[waitArgs, waitResult] {
 	return tool[waitArgs, waitResult]{
 		name: waitName, title: "Wait for a reply",
-		description: "Get the messages and reactions that have come in a conversation since you sent a message there, " +
-			"however long ago that was. If there are none, it waits up to 40 seconds for the first. This never sends. " + readingGuidance,
+		description: "Get what the recipient has written since a message that you sent, however long ago. If there is nothing, it waits up to " +
+			"40 seconds. A reaction comes with the message reacted to. A reply that is edited or unsent comes again, as changed. " +
+			"This never sends." + readingGuidance,
 		describe: m.describeWait, run: m.wait,
 	}
 }
 
-func conversationOf(e outbox.Entry) reader.Target { return reader.Target{To: e.To, Group: e.Group} }
-
-func (m messages) describeWait(ctx context.Context, a waitArgs) (approval.Action, error) {
+func (m *messages) describeWait(ctx context.Context, a waitArgs) (approval.Action, error) {
 	entry, _, err := m.awaitedSend(ctx, a)
-	if err != nil {
-		return approval.Action{}, err
-	}
-	action, err := m.describeReading(ctx, conversationOf(entry))
+	action := m.reading(ctx, m.recipientOf(ctx, entry))
 	action.Question = "Let the agent wait for a reply, and read this conversation?"
 	return action, err
 }
 
 // awaitedSend returns a send that could get a reply, and where to look for one.
-func (m messages) awaitedSend(ctx context.Context, a waitArgs) (outbox.Entry, reader.Mark, error) {
+func (m *messages) awaitedSend(ctx context.Context, a waitArgs) (outbox.Entry, reader.Mark, error) {
 	entry, err := m.recheck(ctx, a.ID)
 	if err != nil {
 		return entry, "", err
@@ -73,89 +92,51 @@ func (m messages) awaitedSend(ctx context.Context, a waitArgs) (outbox.Entry, re
 	if entry.Result.SafeToRetry() {
 		return entry, "", refuse(codeNothingSent, "Nothing went out under this id, so no reply can come.")
 	}
-	mark, err := a.After.placeFor(a.ID)
-	if err == nil && mark == "" {
-		mark, err = m.marks.of(ctx, a.ID)
-	}
-	return entry, mark, err
+	place, err := a.place()
+	return entry, place, err
 }
 
-func (m messages) wait(ctx context.Context, _ approval.Call, a waitArgs) (waitResult, error) {
-	entry, mark, err := m.awaitedSend(ctx, a)
+func (m *messages) wait(ctx context.Context, _ approval.Call, a waitArgs) (waitResult, error) {
+	entry, place, err := m.awaitedSend(ctx, a)
 	if err != nil {
 		return waitResult{}, err
 	}
-	replies, reached, err := m.awaitReplies(ctx, entry, mark)
-	if err != nil && len(replies) == 0 {
+	replies, err := m.awaitReplies(ctx, entry.Result.Ticket, place)
+	if err != nil {
 		return waitResult{}, err
 	}
-	result := waitResult{Replies: replies, Mark: newWaitMark(a.ID, reached)}
 	if now, err := m.recheck(ctx, a.ID); err == nil {
 		entry = now
 	}
-	result.Send = reportOf(entry)
-	switch {
-	case len(result.Replies) > 0:
-		result.Summary = "A reply has come."
-	case result.Send.Status.Outcome() != confirm.Succeeded:
-		result.Summary = "No new reply has come. What became of the send: " + result.Send.Summary
-	default:
-		result.Summary = "No new reply has come. Do not send the message again. Tell the person, or call again to go on waiting."
+	summary := "No new reply has come. Do not send the message again. Tell the person, or call again to go on waiting."
+	if len(replies) > 0 {
+		summary, place = "A reply has come. To get only later ones, pass the mark as after.", replies[len(replies)-1].Mark
+	} else if entry.Result.Status.Outcome() != confirm.Succeeded {
+		summary = "No new reply has come. What became of the send: " + entry.Result.Summary()
 	}
-	return result, nil
+	return waitResult{summary, each(replies, m.names(ctx).incoming), a.ID + ":" + string(place), m.reportOf(ctx, entry)}, nil
 }
 
-// awaitReplies returns the replies after a mark, and the mark that it reached.
-// Both hold even with an error.
-func (m messages) awaitReplies(ctx context.Context, sent outbox.Entry, after reader.Mark) ([]incoming, reader.Mark, error) {
+// awaitReplies returns the replies that there are, up to maxLimit, as soon as there are any.
+func (m *messages) awaitReplies(ctx context.Context, sent confirm.Ticket, after reader.Mark) (replies []reader.Event, _ error) {
 	left := max(0, waitFor-spent(ctx))
 	ctx, cancel := context.WithTimeout(ctx, left+lastLook)
 	defer cancel()
-	replies, reached := []incoming{}, after
-	until := m.clock.Now().Add(left)
-	clock := stoppingClock{m.clock, func() bool { return len(replies) > 0 || !m.clock.Now().Before(until) }}
-
-	for e, err := range m.history.Watch(ctx, reader.WatchOptions{After: after, Target: conversationOf(sent), Clock: clock}) {
-		if errors.Is(err, errStopped) {
-			return replies, reached, nil
-		} else if err != nil {
-			return replies, reached, err
+	for until := m.clock.Now().Add(left); ; {
+		for e, err := range m.history.Replies(ctx, sent, reader.WatchOptions{After: after, Once: true, Clock: m.clock}) {
+			switch {
+			case len(replies) == maxLimit, err != nil && len(replies) > 0: // the next call goes on from here
+				return replies, nil
+			case err != nil && ctx.Err() != nil:
+				return nil, refuse(codeFailed, "The history was not read to its end in time, so a reply may be there. Call again.")
+			case err != nil:
+				return nil, err
+			}
+			replies = append(replies, e)
 		}
-		reached = e.Mark
-		if isReply(e, sent.Started) {
-			replies = append(replies, incoming{e.Message, e.Reaction})
+		if len(replies) > 0 || !m.clock.Now().Before(until) {
+			return replies, nil
 		}
-		if len(replies) == maxLimit {
-			return replies, reached, nil
-		}
+		_ = m.clock.Sleep(ctx, lookEvery) // the next look minds the context
 	}
-	return replies, reached,
-		refuse(codeFailed, "The history was not read to its end in time, so a reply may be there. Use "+readHistoryName+" to look for one.")
-}
-
-// isReply leaves out what the person wrote, and what was written before the send
-// but stored after it, as when a Mac wakes or iCloud puts messages back.
-func isReply(e reader.Event, sent time.Time) bool {
-	predates := e.Message.Date.Before(sent.Truncate(time.Second)) // an older history has whole seconds
-	if e.Reaction != nil {
-		// The date is that of the message reacted to, and a new reaction may be to an old message.
-		return e.Reaction.Sender != "" && (!e.Old || !predates)
-	}
-	return !e.Message.FromMe && !predates
-}
-
-// A stoppingClock ends a watch, once stop says so, at a moment when the watch has
-// yielded all that there is. So several replies come in one result.
-type stoppingClock struct {
-	confirm.Clock
-	stop func() bool
-}
-
-var errStopped = errors.New("the wait is over")
-
-func (c stoppingClock) Sleep(ctx context.Context, d time.Duration) error {
-	if c.stop() {
-		return errStopped
-	}
-	return c.Clock.Sleep(ctx, d)
 }

@@ -3,18 +3,25 @@ package main
 import (
 	"context"
 	"encoding/json"
+	"errors"
+	"strconv"
 	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
 
 	"github.com/sendproof/sendproof/confirm"
-	"github.com/sendproof/sendproof/confirm/outbox"
 	"github.com/sendproof/sendproof/internal/testing/testbed"
 	"github.com/sendproof/sendproof/reader/messagestest"
 )
 
-func (c *client) waitForReply(args object, answers ...answer) (r waitResult) {
+// waited is a waitResult as a client reads it.
+type waited struct {
+	waitResult
+	Send confirm.Result `json:"send"`
+}
+
+func (c *client) waitForReply(args object, answers ...answer) (r waited) {
 	c.t.Helper()
 	got := c.call(waitName, args, answers...)
 	if got.Verdict.IsError {
@@ -66,10 +73,28 @@ func TestWaitingGoesOnFromAMark(t *testing.T) {
 
 	c.addChat(messagestest.Chat{Handles: []string{answering}}, messagestest.Row{From: answering, Text: "Or one?"})
 	equal(t, "a later one", []string{"Or one?"}, c.waitForReply(object{"id": sent.ID, "after": none.Mark}).said())
-	for _, bad := range []waitMark{"?", newWaitMark(sent.ID, "?")} {
+	for _, bad := range []string{"?", sent.ID + ":?"} {
 		got := c.expect(refused(invalid), waitName, object{"id": sent.ID, "after": bad})
-		equal(t, "a bad mark", true, strings.HasPrefix(got.Summary, "The value of after is not valid"))
+		equal(t, "a bad mark", true, strings.Contains(got.Summary, "is not valid"))
 	}
+}
+
+func TestAnEditedReplyComesAgain(t *testing.T) {
+	t.Parallel()
+	c := start(t, setup{})
+	sent := c.expect(delivered, sendName, to("Mom"), once)
+	first := c.waitForReply(object{"id": sent.ID}, forChat)
+	equal(t, "who liked it, and who wrote", []string{"Mom", "Mom"}, []string{first.Replies[0].Reaction.SenderName, first.Replies[1].Message.SenderName})
+
+	row, err := strconv.Atoi(c.column("chat.db", "SELECT max(ROWID) FROM message")[0])
+	must(t, err)
+	c.edit(func(m *messagestest.Messages) {
+		must(t, errors.Join(m.Sleep(t.Context(), time.Minute), m.Edit(messagestest.RowID(row), "No, sorry")))
+	})
+	edited := c.waitForReply(object{"id": sent.ID, "after": first.Mark})
+	equal(t, "the reply", []string{"No, sorry"}, edited.said())
+	equal(t, "it is marked", true, edited.Replies[0].Changed)
+	equal(t, "after that", nil, c.waitForReply(object{"id": sent.ID, "after": edited.Mark}).said())
 }
 
 func TestAnEarlierSendsMarkBringsNoEarlierReplies(t *testing.T) {
@@ -88,8 +113,8 @@ func TestAnEarlierSendsMarkBringsNoEarlierReplies(t *testing.T) {
 func TestAMessageStoredLateIsNoReply(t *testing.T) {
 	t.Parallel()
 	c := start(t, setup{})
-	c.call(sendName, object{"to": silent, "text": "First"}, forChat) // the demo's clock goes on, and its history does not
-	sent := c.call(sendName, to(silent))
+	c.call(sendName, object{"to": silent, "text": "First"}, once) // the demo's clock goes on, and its history does not
+	sent := c.call(sendName, to(silent), once)
 	c.addChat(messagestest.Chat{Handles: []string{silent}},
 		messagestest.Row{From: silent, Text: "before", Date: time.Date(2026, time.January, 15, 9, 0, 1, 0, time.UTC)},
 		messagestest.Row{From: silent, Text: "after", Date: time.Date(2026, time.January, 15, 10, 0, 0, 0, time.UTC)})
@@ -124,12 +149,18 @@ func TestWaitsThatGetNoCard(t *testing.T) {
 	t.Parallel()
 	c := start(t, setup{})
 	unsent := c.call(sendName, to(refusing), once)
-	unmarked := c.sendBehindItsBack(t.Context(), confirm.Message{To: alice, Text: words})
 	c.expect(refused(invalid), waitName, object{"id": nil})
 	c.expect(refused("unknown_send"), waitName, object{"id": ""})
 	c.expect(refused("unknown_send"), waitName, object{"id": "made-up"})
 	c.expect(refused("nothing_sent"), waitName, object{"id": unsent.ID})
-	c.expect(refused("unknown_send"), waitName, object{"id": unmarked.ID})
+}
+
+func TestAnyStoredSendCanBeWaitedFor(t *testing.T) {
+	t.Parallel()
+	c := start(t, setup{})
+	sent := c.sendBehindItsBack(t.Context(), confirm.Message{To: alice, Text: words})
+	c.addChat(messagestest.Chat{Handles: []string{alice}}, messagestest.Row{From: alice, Text: "Yes", Date: sent.Started.Add(time.Second)})
+	equal(t, "the replies", []string{"Yes"}, c.waitForReply(object{"id": sent.ID}, once).said())
 }
 
 // The demo's clock never waits, so this runs on the computer's, in a bubble.
@@ -147,21 +178,21 @@ func TestHowLongAWaitTakes(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
 			time.Sleep(25 * 365 * 24 * time.Hour) // a bubble starts before Apple's dates do
 			bed := testbed.Live(t)
-			chat, sent := bed.Direct(alice), outbox.Entry{To: alice, Started: time.Now()}
-			mark, err := bed.Reader.Mark(t.Context())
+			chat, called := bed.Direct(alice), time.Now()
+			sent, err := confirm.NewTicket(confirm.Message{To: alice, Text: words}, 0, called)
 			must(t, err)
 			bed.After(tc.replyAfter, func() { bed.Row(messagestest.Row{From: alice, Text: "Yes"}, chat) })
 			time.Sleep(tc.atTheCard)
 
-			m, began := messages{messagesApp: messagesApp{history: bed.Reader, clock: bed}}, time.Now()
-			replies, mark, err := m.awaitReplies(withBegan(t.Context(), sent.Started), sent, mark)
+			m, began := messages{mac: mac{history: bed.Reader, clock: bed}}, time.Now()
+			replies, err := m.awaitReplies(withBegan(t.Context(), called), sent, "")
 			must(t, err)
 			equal(t, name+": it takes", tc.takes, time.Since(began))
 			equal(t, name+": replies", tc.replies, len(replies))
 
 			gone, cancel := context.WithCancel(t.Context())
 			cancel()
-			_, _, err = m.awaitReplies(gone, sent, mark)
+			_, err = m.awaitReplies(gone, sent, "")
 			equal(t, "a wait that is cut off does not pass for silence", true, err != nil)
 		})
 	}

@@ -48,8 +48,8 @@ type snapshotArgs struct {
 }
 
 type snapshot struct {
-	OutputID string `json:"output_id" jsonschema:"for search_tool_output"`
-	Window   string `json:"window" jsonschema:"a header line, then one line for each element"`
+	OutputID string `json:"output_id"`
+	Window   string `json:"window"` // a header line, then one line for each element
 }
 
 func (s snapshot) text() string         { return s.Window + "\noutput_id=" + s.OutputID }

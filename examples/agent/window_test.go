@@ -61,7 +61,7 @@ func TestADialogIsReadOnceAllowed(t *testing.T) {
 	}
 	s, cards := c.snapshot(object{"bundle_id": " Linux.Zenity", "window_title": "draft"}, forChat)
 	equal(t, "the card", []shownCard{{"Let the agent read the text in a window of this app?\n\nApp: linux.zenity\nWindow: draft\n\n" +
-		"Allow for this chat (allow_chat) permits reading any window of this app for 1 hour, without asking again.", allChoices}}, cards)
+		"Allow for this run permits reading any window of this app" + forThisRun, allChoices}}, cards)
 	equal(t, "the window", []string{
 		`AXStaticText value="Reply"`,
 		`AXTextField label="Reply" value="lunch at example.com/menu" redacted actions=confirm,set`,
@@ -108,7 +108,7 @@ func TestARefusedAppGetsNoCard(t *testing.T) {
 	d := desktoptest.Start(t)
 	d.Launch(d.Alias("zenity", "keepassxc"), "--info", "--text=hunter2")
 	c := startOn(t, d, "-demo", "-refuse", "linux.zenity")
-	c.offers(waitName, searchMessagesName, sendName, statusName, listChatsName, readHistoryName, snapshotName, searchName, listAppsName)
+	c.offers(append(messageTools, snapshotName, searchName, listAppsName)...)
 	for id, code := range map[string]string{
 		"linux.keepassxc":     "refused_app",
 		"LINUX.KeePassXC":     "refused_app",

@@ -21,7 +21,8 @@ type Action struct {
 	// Capability, Operation and Resource are together what [AllowChat] grants.
 	// They are not meant for the person. They are compared exactly, except that
 	// a grant to send to or read from an email address, or a number with + and
-	// its country code, covers its other spellings.
+	// its country code, covers its other spellings. A national number could be someone
+	// else's, so it needs a grant of its own, as typed. So does one with an extension.
 	Capability, Operation, Resource string
 
 	Title, Question string
@@ -34,7 +35,8 @@ type Action struct {
 
 	// Files are the paths of the files that the call sends. [SendMessage] sets
 	// them, and shows each in Preview. No grant covers a call that has any. If one
-	// is changed or replaced after the card is made, the call is [ErrNotPending].
+	// is replaced after the card is made, or has a new size or time of change, the call is
+	// [ErrNotPending]. A tool that words its own card gets that check by setting them.
 	Files []string `json:"-"`
 
 	// Repeats is the ID of the earlier send that this one repeats, and Shown is

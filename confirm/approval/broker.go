@@ -18,17 +18,25 @@ const (
 
 // Options are a Broker's settings. A zero field means its default.
 type Options struct {
-	// GrantFor is how long [AllowChat] lasts: 1 hour by default, 24 at most.
+	// GrantFor is how long [AllowChat] lasts: 1 hour by default, 24 at most. Setting
+	// the clock back lengthens a grant, but one with over 24 hours left counts as expired.
+	// Expired grants are deleted at each Open and Answer.
 	GrantFor time.Duration
 
 	// AppName returns the name of the app with this id, or "". It is called
 	// once for each card about reading a window, whose preview starts with
-	// "Name · id". Default: the bare id is shown.
+	// "Name · id", with up to 40 characters of the name. Default: the bare id is shown.
 	AppName func(id string) string
 }
 
 // A Broker holds the cards, the grants and the ledger. It belongs to the host:
 // whoever has it can answer for the person. It is safe for concurrent use.
+//
+// If the ledger cannot store a new card, an answer, Dispatched or a Clear, that call
+// returns the error, and nothing runs. Three things happen even if they cannot be stored:
+// a card expires, a caller leaves, and Run's result is returned. Those are stored at a
+// later write or Lookup, and watchers hear of them then. If Close cannot store them
+// either, it says so, and the next Open treats them as after a crash.
 type Broker struct {
 	options Options
 	owner   digest
@@ -102,6 +110,24 @@ func Open(ctx context.Context, path, owner string, o Options) (*Broker, error) {
 
 // Lookup returns a call's state and, for Failed and OutcomeUnknown, a code that
 // says why. A call that was neither parked nor run is [ErrUnknownCall].
+//
+// Failed has these codes:
+//
+//   - approval_denied: it was denied, expired or cancelled, was allowed but no Do came
+//     for it, or was parked at a crash.
+//   - not_pending: another call used up its card, or its action or a file changed.
+//   - policy_denied: Describe refused it in the second phase.
+//   - store_failed: Dispatched could not be stored.
+//   - executor_failed: Run returned an error.
+//   - executor_reported_failure: the tool's Outcome called the result a failure.
+//
+// OutcomeUnknown has these. For a ReadOnly tool, all but the first are Failed.
+//
+//   - executor_reported_outcome_unknown: Outcome called the result neither.
+//   - executor_interrupted: Run was cut off by a crash, outlasted Close, or, in a tool
+//     without Outcome, returned an error after its context had ended.
+//   - executor_timeout: Run had not returned at 120 s.
+//   - executor_panicked: Run or Outcome panicked.
 func (b *Broker) Lookup(ctx context.Context, callID string) (s State, code string, err error) {
 	if err := ctx.Err(); err != nil {
 		return "", "", fmt.Errorf("approval: look up a call: %w", err)

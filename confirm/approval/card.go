@@ -18,7 +18,8 @@ const (
 	Deny Decision = "deny"
 	// AllowOnce lets this call run.
 	AllowOnce Decision = "allow_once"
-	// AllowChat lets this call run, and grants the same action in this chat.
+	// AllowChat lets this call run, and grants the same action in this chat, for this
+	// owner. The grant covers no call whose own card would not offer AllowChat.
 	AllowChat Decision = "allow_chat"
 	// Expired means that nobody answered within 180 s.
 	Expired Decision = "expired"
@@ -27,7 +28,11 @@ const (
 )
 
 // A Card is the question put to the person. Its text is safe to show as plain
-// text: characters that are invisible or reorder others appear as ⟨U+200B⟩.
+// text: characters that are invisible or reorder others appear as ⟨U+200B⟩, though
+// what runs is unchanged. An emoji of Unicode 17 keeps its own joiners, selectors and tags.
+//
+// Its Choices are Deny and AllowOnce, and also AllowChat if the Action has a Resource and
+// Covers. If a text, script or file name has a bidi control, Deny is the only one.
 type Card struct {
 	ID           string // 128 random bits; keep it from the model
 	Chat, CallID string

@@ -18,9 +18,12 @@
 // the same chat, but never a message with files. A chat here is the host's
 // conversation with its model, and not a chat in Messages.
 //
-// A tool that sends through an outbox calls the outbox's CheckRepeat in its
-// Describe, and returns [RepeatMessage] for a repeat. Its Run copies Repeats and
-// Shown from [Call.Approved] to the outbox's Request.
+// Package sendtool has the tool that sends a message. One of a host's own calls the
+// outbox's CheckRepeat in its Describe, and returns [RepeatMessage] for a repeat. Its
+// Run copies Repeats and Shown from [Call.Approved] to the outbox's Request.
+//
+// A Card, Call, Action or Field given to slog shows no text, address or card ID. A
+// slice of them that is logged whole is not redacted.
 //
 // Every call that is parked or run has a row in a ledger, in the Broker's own
 // SQLite file. After a crash the ledger tells what may have happened, and

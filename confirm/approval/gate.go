@@ -52,7 +52,8 @@ func (g *Gate[Out]) Ask(ctx context.Context, c Call) (*Card, error) {
 // With c.Card, Do takes over a call that [Gate.Ask] parked. A card works once,
 // before it expires, for the same tool, chat, input and Action. If c has an ID,
 // that must be the same too. Any other use is [ErrNotPending], and uses up the
-// card.
+// card. After a denial the first Do returns [ErrApprovalDenied]. One that returns
+// ErrApprovalRequired leaves the card pending.
 //
 // In either form, a call is ErrNotPending if one of its Action's Files has
 // changed since the card was made.

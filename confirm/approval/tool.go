@@ -20,7 +20,8 @@ const (
 // A Tool is something that the model can call.
 //
 // The struct In is the schema of its input. A field is required unless it is
-// tagged omitempty or omitzero, and keys must match in case.
+// tagged omitempty or omitzero. A key that is unknown, in the wrong case or repeated
+// is refused, and so are a wrong type, bad UTF-8, and null for what cannot be nil.
 type Tool[In, Out any] struct {
 	Name     string
 	Ungated  string // if set, the tool never asks, and this says why
@@ -33,7 +34,7 @@ type Tool[In, Out any] struct {
 	// Describe says what a call would do. It is required unless the tool is
 	// Ungated, and its error refuses the call even then. It must have no
 	// effect: the two-phase form calls it in each phase, and a card is good
-	// only while the Action stays the same.
+	// only while the Action stays the same, unless DescribeOnce is set.
 	Describe func(In) (Action, error)
 
 	// DescribeOnce makes the second phase run the Action that the card showed,

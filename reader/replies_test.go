@@ -23,20 +23,20 @@ func sendTo(b *testbed.Bed, m confirm.Message) confirm.Ticket {
 	return must(b.Checker.Send(b.T.Context(), m, b.Send)).Ticket
 }
 
-// replies follows a send for a while of the stand-in's time.
-func replies(b *testbed.Bed, sent confirm.Ticket, o reader.WatchOptions, d time.Duration) []watched {
+// replies follows a send for an hour of the stand-in's time.
+func replies(b *testbed.Bed, sent confirm.Ticket, o reader.WatchOptions) []watched {
 	o.Clock = b
-	return collect(b, d, func(ctx context.Context) iter.Seq2[reader.Event, error] { return b.Reader.Replies(ctx, sent, o) })
+	return collect(b, time.Hour, func(ctx context.Context) iter.Seq2[reader.Event, error] { return b.Reader.Replies(ctx, sent, o) })
 }
 
 // expectReplies asks once, and again from each event.
 func expectReplies(b *testbed.Bed, sent confirm.Ticket, want string) {
 	t := b.T.(*testing.T)
 	t.Helper()
-	events := replies(b, sent, reader.WatchOptions{Once: true}, time.Hour)
+	events := replies(b, sent, reader.WatchOptions{Once: true})
 	expectStory(t, events, want)
 	for i, e := range events {
-		expectStory(t, replies(b, sent, reader.WatchOptions{Once: true, After: e.Mark}, time.Hour), story(events[i+1:]))
+		expectStory(t, replies(b, sent, reader.WatchOptions{Once: true, After: e.Mark}), story(events[i+1:]))
 	}
 }
 
@@ -95,7 +95,7 @@ func TestRepliesOfSomeoneWithoutAChat(t *testing.T) {
 	b.Next(mt.Script{Steps: []mt.Step{}})
 	sent := sendTo(b, hi)
 	b.Row(mt.Row{Text: "yes", From: person})
-	expectStory(t, replies(b, sent, reader.WatchOptions{Once: true}, time.Hour), "yes(nowhere)@10s")
+	expectStory(t, replies(b, sent, reader.WatchOptions{Once: true}), "yes(nowhere)@10s")
 }
 
 func TestAnEchoIsNoReply(t *testing.T) {
@@ -118,7 +118,7 @@ func TestRepliesToAnyTicket(t *testing.T) {
 			b.Row(mt.Row{Text: fmt.Sprint(i), From: person}, chat)
 		}
 		for _, sent := range []confirm.Ticket{stored, must(confirm.NewTicket(hi, baseline, started)), must(confirm.NewTicket(hi, 0, started))} {
-			events := replies(b, sent, reader.WatchOptions{Once: true}, time.Hour)
+			events := replies(b, sent, reader.WatchOptions{Once: true})
 			if len(events) != 512 || events[0].Message.Text != "0" || events[511].Message.Text != "511" {
 				t.Errorf("got %d replies", len(events))
 			}
@@ -137,7 +137,7 @@ func TestRepliesAfterARestore(t *testing.T) {
 				b.Must(b.Sleep(t.Context(), time.Hour))
 				sent := sendTo(b, hi)
 				say(b, mt.Row{Text: "1", From: person}, chat)
-				first := replies(b, sent, reader.WatchOptions{Once: true}, time.Hour)[0]
+				first := replies(b, sent, reader.WatchOptions{Once: true})[0]
 				b.Row(mt.Row{Text: "2", From: person}, chat) // with the same date
 				say(b, mt.Row{Text: "3", From: person}, chat)
 				say(b, mt.Row{From: person, Reaction: mt.Reaction{To: 6}}, chat)
@@ -146,7 +146,7 @@ func TestRepliesAfterARestore(t *testing.T) {
 
 				expectReplies(b, sent, "1 2 3 hi+love")
 				expectReplies(b, b.Checker.Recheck(t.Context(), sent).Ticket, "1 2 3 hi+love")
-				expectStory(t, replies(b, sent, reader.WatchOptions{Once: true, After: first.Mark}, time.Hour), "2 3 hi+love")
+				expectStory(t, replies(b, sent, reader.WatchOptions{Once: true, After: first.Mark}), "2 3 hi+love")
 			})
 		})
 	}
@@ -162,7 +162,7 @@ func TestRepliesAsTheyCome(t *testing.T) {
 		{After: 4*time.Minute + time.Second, Text: "mail", Alias: personsEmail},
 	}
 	b.Next(script)
-	expectStory(t, replies(b, sendTo(b, hi), reader.WatchOptions{}, time.Hour), "yes@10s no(changed)@1m10s (changed)@2m10s mail@4m0s late@8m0s")
+	expectStory(t, replies(b, sendTo(b, hi), reader.WatchOptions{}), "yes@10s no(changed)@1m10s (changed)@2m10s mail@4m0s late@8m0s")
 }
 
 func TestWhatRepliesRefuses(t *testing.T) {
@@ -170,10 +170,10 @@ func TestWhatRepliesRefuses(t *testing.T) {
 	sent := sendTo(b, confirm.Message{To: "202 555 0101", Text: "hi"})
 	unsent, _ := b.Checker.Send(t.Context(), confirm.Message{}, b.Send)
 	for says, events := range map[string][]watched{
-		"leave Target empty": replies(b, sent, reader.WatchOptions{Target: reader.Target{To: person}}, time.Hour),
-		"ticket is empty":    replies(b, confirm.Ticket{}, reader.WatchOptions{}, time.Hour),
-		"nothing was sent":   replies(b, unsent.Ticket, reader.WatchOptions{}, time.Hour),
-		"mark is not valid":  replies(b, sent, reader.WatchOptions{After: "m2.AA"}, time.Hour),
+		"leave Target empty": replies(b, sent, reader.WatchOptions{Target: reader.Target{To: person}}),
+		"ticket is empty":    replies(b, confirm.Ticket{}, reader.WatchOptions{}),
+		"nothing was sent":   replies(b, unsent.Ticket, reader.WatchOptions{}),
+		"mark is not valid":  replies(b, sent, reader.WatchOptions{After: "m2.AA"}),
 	} {
 		if len(events) != 1 || !errors.Is(events[0].err, reader.ErrBadArgument) || !strings.Contains(events[0].err.Error(), says) {
 			t.Errorf("got %v, want %q", events, says)
@@ -182,7 +182,7 @@ func TestWhatRepliesRefuses(t *testing.T) {
 	b.Exec("DELETE FROM chat")
 	b.Direct(person)
 	b.Direct("+912025550101")
-	if events := replies(b, sent, reader.WatchOptions{}, time.Hour); len(events) != 1 || !errors.Is(events[0].err, confirm.ErrAmbiguousRecipient) {
+	if events := replies(b, sent, reader.WatchOptions{}); len(events) != 1 || !errors.Is(events[0].err, confirm.ErrAmbiguousRecipient) {
 		t.Errorf("got %v", events)
 	}
 }
@@ -220,7 +220,7 @@ func BenchmarkReplies(b *testing.B) {
 			Name:  fmt.Sprint("once-", thousands, "k"),
 			Setup: func() { must(db.Exec("UPDATE chat SET last_read_message_timestamp = random() & 255")) },
 			Run: func() {
-				if got := story(replies(bed, sent, reader.WatchOptions{Once: true}, time.Hour)); got != "yes" {
+				if got := story(replies(bed, sent, reader.WatchOptions{Once: true})); got != "yes" {
 					b.Fatal(got)
 				}
 			},

@@ -90,7 +90,7 @@ func TestADialogClosesWhenItsClientHasGone(t *testing.T) {
 				runtime.Gosched()
 			}
 			leave(c, cancel)
-			<-done
+			t.Log("the call ended with", <-done)
 			c.awaitLog("answered tool=send_message result=approval_denied")
 			c.hasSent(0)
 			hasNoCardFiles(t)

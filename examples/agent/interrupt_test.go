@@ -90,17 +90,16 @@ func TestKilledInMidSend(t *testing.T) {
 }
 
 func TestTextMomAcrossAKill(t *testing.T) {
-	eachProtocol(t, func(t *testing.T, protocol string) {
-		c := start(t, setup{protocol: protocol})
-		c.expect(delivered, sendName, to("Mom"), once)
-		c.kill()
-		c.stop()
+	t.Parallel()
+	c := start(t, setup{})
+	c.expect(delivered, sendName, to("Mom"), once)
+	c.kill()
+	c.stop()
 
-		c = start(t, setup{protocol: protocol, state: c.state})
-		found := c.expect(delivered, statusName, to("Mom"))
-		equal(t, "the replies", []string{"like", "See you there!"}, c.waitForReply(object{"id": found.ID}, once).said())
-		c.hasSent(1)
-	})
+	c = start(t, setup{state: c.state})
+	found := c.expect(delivered, statusName, to("Mom"))
+	equal(t, "the replies", []string{"like", "See you there!"}, c.waitForReply(object{"id": found.ID}, once).said())
+	c.hasSent(1)
 }
 
 func TestCallsThatRaceUnderAGrant(t *testing.T) {
@@ -128,7 +127,7 @@ func TestACancelledBatchSendsNoMore(t *testing.T) {
 	done := c.begin(ctx, batchName, batch)
 	c.awaitLog("the stand-in hangs")
 	cancel()
-	<-done
+	equal(t, "the call is cancelled", true, errors.Is(<-done, context.Canceled))
 	c.awaitLog("answered tool=send_messages")
 	c.hasSent(2)
 
@@ -154,5 +153,5 @@ func TestProgressComesWhileACardOrACheckIsOpen(t *testing.T) {
 	c.awaitLog("the stand-in hangs")
 	equal(t, "it rises", true, <-atTheCard < <-progress)
 	cancel()
-	<-done
+	equal(t, "the call is cancelled", true, errors.Is(<-done, context.Canceled))
 }

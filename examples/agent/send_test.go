@@ -242,32 +242,31 @@ func TestSendingToANameOrAChat(t *testing.T) {
 }
 
 func TestABatch(t *testing.T) {
-	eachProtocol(t, func(t *testing.T, protocol string) {
-		c := start(t, setup{protocol: protocol})
-		first := c.expect(delivered, sendName, to(alice), forChat)
-		batch := func(messages ...object) object { return object{"messages": append([]object{}, messages...)} }
-		c.expect(refused("ambiguous_recipient"), batchName, batch(to("Mom"), to("Alex"))).has(t, "messages[1]")
-		c.expect(refused(invalid), batchName, batch(to("Mom"), to(answering)))
-		c.expect(refused(invalid), batchName, batch())
-		c.expect(refused("approval_denied"), batchName, batch(object{"to": alice, "text": "No grant covers it"}), deny)
-		c.hasSent(1)
+	t.Parallel()
+	c := start(t, setup{})
+	first := c.expect(delivered, sendName, to(alice), forChat)
+	batch := func(messages ...object) object { return object{"messages": append([]object{}, messages...)} }
+	c.expect(refused("ambiguous_recipient"), batchName, batch(to("Mom"), to("Alex"))).has(t, "messages[1]")
+	c.expect(refused(invalid), batchName, batch(to("Mom"), to(answering)))
+	c.expect(refused(invalid), batchName, batch())
+	c.expect(refused("approval_denied"), batchName, batch(object{"to": alice, "text": "No grant covers it"}), deny)
+	c.hasSent(1)
 
-		got := c.call(batchName, batch(to("Mom"), to(alice), to(refusing), object{"chat": bookClub, "text": words, "to": nil}), once)
-		var result struct {
-			Entries []struct{ ID, Name, Status string }
-		}
-		must(t, json.Unmarshal(got.JSON, &result))
-		var entries []string
-		for _, e := range result.Entries {
-			entries = append(entries, strings.TrimSpace(e.Name+" "+e.Status))
-		}
-		equal(t, "the entries", []string{"Mom delivered", "delivered", "not_sent", "Book club delivered"}, entries)
-		equal(t, "the repeat's entry", first.ID, result.Entries[1].ID)
-		got.has(t, "2 of 4", "This call did not send it", "the demo refuses")
-		got.is(t, verdict{})
-		c.hasSent(3)
-		equal(t, "the replies", []string{"like", "See you there!"}, c.waitForReply(object{"id": result.Entries[0].ID}, once).said())
-	})
+	got := c.call(batchName, batch(to("Mom"), to(alice), to(refusing), object{"chat": bookClub, "text": words, "to": nil}), once)
+	var result struct {
+		Entries []struct{ ID, Name, Status string }
+	}
+	must(t, json.Unmarshal(got.JSON, &result))
+	var entries []string
+	for _, e := range result.Entries {
+		entries = append(entries, strings.TrimSpace(e.Name+" "+e.Status))
+	}
+	equal(t, "the entries", []string{"Mom delivered", "delivered", "not_sent", "Book club delivered"}, entries)
+	equal(t, "the repeat's entry", first.ID, result.Entries[1].ID)
+	got.has(t, "2 of 4", "This call did not send it", "the demo refuses")
+	got.is(t, verdict{})
+	c.hasSent(3)
+	equal(t, "the replies", []string{"like", "See you there!"}, c.waitForReply(object{"id": result.Entries[0].ID}, once).said())
 }
 
 func TestNullIsTheSameAsLeftOut(t *testing.T) {

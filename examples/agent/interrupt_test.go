@@ -114,6 +114,11 @@ func TestCallsThatRaceUnderAGrant(t *testing.T) {
 	for _, done := range calls {
 		must(t, <-done)
 	}
+	// No grant covers a send while another to that person is under way, and the person
+	// has denied those. Now only a text that did not go out needs no card.
+	for i := range texts {
+		must(t, <-c.begin(t.Context(), sendName, object{"to": alice, "text": fmt.Sprint("text ", i)}))
+	}
 	c.hasSent(1 + texts)
 }
 

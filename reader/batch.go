@@ -1,7 +1,6 @@
 package reader
 
 import (
-	"strings"
 	"time"
 
 	"github.com/sendproof/sendproof/internal/chatdb"
@@ -15,9 +14,11 @@ const (
 	// batchRows bounds the memory of a watch, and how long it holds a snapshot.
 	batchRows = 256
 
-	// editable is the 15 minutes in which Messages lets a message be edited, with some
-	// to spare for other clocks.
-	editable = 20 * time.Minute
+	// clocksDiffer is how far ahead of the watch's clock a date is still believed.
+	clocksDiffer = 5 * time.Minute
+
+	// editable is how long Messages lets a message be edited, by any of those clocks.
+	editable = 15*time.Minute + clocksDiffer
 
 	// redated is how much later Messages may date a row when it sends it.
 	redated = time.Minute
@@ -42,11 +43,14 @@ type batch struct {
 }
 
 // fill looks for changes first, since a later event moves the span in which it does.
-func (b *batch) fill() {
-	if b.changes {
+// The rows that have been passed need a look only once in each version of the history.
+func (b *batch) fill(isNewVersion bool) {
+	if isNewVersion && b.changes {
 		b.addChanges()
 	}
-	b.addLate()
+	if isNewVersion {
+		b.addLate()
+	}
 	b.addNew()
 }
 
@@ -65,7 +69,7 @@ func (b *batch) addChanges() {
 	first := min(latest, chatdb.Nanoseconds(b.now)) - int64(editable)
 	b.reached.Edits = b.reached.Edits.Since(first - int64(editable))
 	for _, row := range b.v.ChangedArrivals(b.chats(), first, latest+int64(redated)) {
-		if !row.Reacts && b.wants(row) && b.reached.HasPassed(row.Row) && !b.reached.Edits.Has(editOf(b.v, row)) {
+		if !row.Reacts && b.wants(row) && b.reached.HasPassed(row.Row) && !b.reached.Edits.Has(row.Edit()) {
 			n := newsOf(b.v, b.c, row)
 			n.changed = true
 			b.add(n)
@@ -73,24 +77,18 @@ func (b *batch) addChanges() {
 	}
 }
 
-// editOf returns how an edited or unsent row now stands.
-func editOf(v find.View, row store.Arrival) mark.Edit {
-	full, _ := v.FullRow(row.ID)
-	return mark.Edit{Date: row.Changed, Content: mark.HashOf(row.GUID + strings.Join(full.Body().Texts, "\n"))}
-}
-
 // addLate adds the rows that were passed without a chat, and have been given one.
 func (b *batch) addLate() {
 	for _, late := range b.reached.Late {
-		n := news{unplaced: true} // a row that has gone may come back, in a restore
-		if row, ok := b.v.LateArrival(b.chats(), late); ok {
-			if n = (news{}); row.Wanted {
-				n = newsOf(b.v, b.c, row)
-			}
+		var n news
+		row, found := b.v.LateArrival(b.chats(), late)
+		if row.Wanted {
+			n = newsOf(b.v, b.c, row)
 		}
+		mayYetCome := !found || n.unplaced // a row that has gone may come back, in a restore
 		awaiting := b.reached
 		b.reached, n.old = awaiting.Drop(late), late.Old
-		if !b.add(n) && n.unplaced && b.now.Unix() <= late.Until {
+		if !b.add(n) && mayYetCome && b.now.Unix() <= late.Until {
 			b.reached = awaiting
 		}
 	}
@@ -106,6 +104,7 @@ func (b *batch) addNew() {
 		rows = b.v.Arrivals(b.chats(), p.ID, batchRows)
 	}
 	for _, row := range rows {
+		row.Ahead = row.Date > chatdb.Nanoseconds(b.now.Add(clocksDiffer))
 		if !b.wants(row) || b.reached.HasMet(row.Row) {
 			b.reached = b.reached.Pass(row.Row)
 			continue
@@ -115,10 +114,12 @@ func (b *batch) addNew() {
 			b.heldUntil = ends
 			return
 		}
-		n.old = b.reached.IsOld(row.Row)
+		n.old, n.stale = b.reached.IsOld(row.Row), !isFresh(row.Row, b.now)
 		if b.reached = b.reached.Pass(row.Row); !b.add(n) && n.unplaced {
-			late := mark.Late{ID: row.ID, Date: row.Date, GUID: mark.HashOf(row.GUID), Until: b.now.Add(lateJoin).Unix(), Old: n.old}
-			b.reached = b.reached.Await(late, n.likely)
+			b.reached = b.reached.Await(mark.Late{
+				ID: row.ID, Date: row.Date, GUID: mark.HashOf(row.GUID),
+				Until: b.now.Add(lateJoin).Unix(), Old: n.old, Likely: n.likely,
+			})
 		}
 	}
 	b.more = len(rows) == batchRows || p.ByDate
@@ -140,7 +141,7 @@ func (b *batch) add(n news) bool {
 		b.reached = b.reached.Tell(n.row.Row)
 	}
 	if b.changes && n.row.Changed != 0 {
-		b.reached.Edits = b.reached.Edits.With(editOf(b.v, n.row))
+		b.reached.Edits = b.reached.Edits.With(n.row.Edit())
 	}
 	e.Mark = Mark(b.reached.String())
 	b.events = append(b.events, e)

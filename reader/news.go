@@ -13,6 +13,7 @@ type news struct {
 	row     store.Arrival
 	isEvent bool
 	old     bool
+	stale   bool // it was not fresh when it was passed
 	changed bool // the row has come before
 
 	wait     time.Duration // for how long from its sighting the row may yet tell more

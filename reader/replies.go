@@ -3,7 +3,6 @@ package reader
 import (
 	"context"
 	"iter"
-	"slices"
 	"time"
 
 	"github.com/sendproof/sendproof/confirm"
@@ -57,18 +56,28 @@ func replyScopeOf(sent *ticket.Contents, o WatchOptions) (replyScope, error) {
 }
 
 // start begins at the baseline, or if a restore may have changed the ids, at the send's date.
-func (s replyScope) start(v find.View) mark.Progress {
+func (s replyScope) start(v find.View, _ time.Time) mark.Progress {
 	before := chatdb.Nanoseconds(s.sent.Started.Truncate(time.Second)) - 1
-	moved := slices.ContainsFunc(s.sent.Rows, func(r ticket.Row) bool {
-		id := v.RowID(r.GUID)
-		return id != 0 && id != r.ID
-	})
-	_, until := s.sent.Span()
-	if s.sent.Baseline == 0 || moved || !v.BaselineHolds(s.sent.Baseline, chatdb.Nanoseconds(s.sent.Started), chatdb.Nanoseconds(until)) {
+	if !s.baselineHolds(v) {
 		return mark.At(0, "", before).Restored(v.Landmark(v.LastRowID()), true)
 	}
 	last := v.Landmark(s.sent.Baseline)
 	return mark.At(last.ID, last.GUID, before)
+}
+
+// baselineHolds reports that the ticket's baseline still parts the rows before the send
+// from those after it. A ticket has no GUID for that row, so this goes by what lies around it.
+func (s replyScope) baselineHolds(v find.View) bool {
+	const clocks = time.Minute // by which another's row, stored just before the send's, may be off
+	baseline, began := s.sent.Baseline, chatdb.Nanoseconds(s.sent.Started)
+	for _, r := range s.sent.Rows {
+		if own, ok := v.OutgoingByGUID(r.GUID); ok {
+			return baseline > 0 && own.ID == r.ID && own.ID > baseline &&
+				v.BaselineHolds(baseline, began-int64(clocks), max(began, chatdb.InNanoseconds(own.Date)))
+		}
+	}
+	// With no row of its own, only a next row of the very moment of the send will do.
+	return baseline > 0 && v.BaselineHolds(baseline, began-int64(time.Second), began) && !v.HasOwnBelow(baseline, began)
 }
 
 func (s replyScope) conversation(v find.View) (*who.Conversation, error) {
@@ -105,21 +114,10 @@ func (s replyScope) take(v find.View, n news, p mark.Progress) (Event, bool) {
 	switch m := n.message; {
 	case n.reaction != nil && !(m.FromMe && s.isSince(m.ID, chatdb.Time(m.Date), from, p)):
 		return Event{}, false
-	case n.old && isPutBack(v, n.row, p):
+	case n.reaction != nil && v.IsOwners(m, n.reaction.Sender): // the echo of a reaction to oneself
+		return Event{}, false
+	case (n.old || n.stale) && isPutBack(v, n.row, p):
 		return Event{}, false
 	}
 	return n.event(v), true
-}
-
-// isPutBack reports a row that iCloud has stored again: one that had been told before
-// a restore that is still going on, or a copy under a new GUID.
-func isPutBack(v find.View, row store.Arrival, p mark.Progress) bool {
-	if row.ID > p.Through && row.Date <= p.Cutoff {
-		return true
-	}
-	this, _ := v.FullRow(row.ID)
-	return slices.ContainsFunc(v.EarlierTwins(row.ID), func(id int64) bool {
-		twin, ok := v.FullRow(id)
-		return ok && !row.Reacts && twin.Address == this.Address && !this.Body().HasFile && twin.Body().SaysTheSame(this.Body())
-	})
 }

@@ -103,6 +103,7 @@ func TestAnEchoIsNoReply(t *testing.T) {
 	chat := b.Chat(mt.Chat{Handles: []string{person}, Account: "P:" + person})
 	sent := sendTo(b, hi)
 	b.Row(mt.Row{Text: "hi", From: person}, chat)
+	b.Row(mt.Row{From: person, Reaction: mt.Reaction{To: 1}}, chat)
 	expectReplies(b, sent, "")
 }
 
@@ -227,4 +228,78 @@ func BenchmarkReplies(b *testing.B) {
 		})
 	}
 	bench.Race(b, 1, contenders...)
+}
+
+func TestAReplyThatICloudPutsBack(t *testing.T) {
+	for name, reply := range map[string]mt.Row{
+		"words": {Text: "yes"}, "a photo": {Files: []string{"a.png"}}, "a reaction": {Reaction: mt.Reaction{To: 1}},
+	} {
+		for _, keepsOriginal := range []bool{true, false} {
+			t.Run(fmt.Sprint(name, ", beside the original: ", keepsOriginal), func(t *testing.T) {
+				b := testbed.New(t)
+				sent, chat, once := sendTo(b, hi), b.Direct(person), reader.WatchOptions{Once: true}
+				reply.From, reply.Date = person, b.Now()
+				original := b.Row(reply, chat)
+				once.After = replies(b, sent, once)[0].Mark
+				b.Must(b.Sleep(t.Context(), 2*time.Hour))
+				if b.Row(reply, chat); !keepsOriginal {
+					b.Must(b.DeleteRow(original))
+				}
+				expectStory(t, replies(b, sent, once), "")
+				if events := replies(b, sent, reader.WatchOptions{Once: true}); len(events) != 1 {
+					t.Errorf("from the start: %q", story(events))
+				}
+			})
+		}
+	}
+}
+
+func TestAMessageFromBeforeTheSendIsNoReply(t *testing.T) {
+	for name, meanwhile := range map[string]func(*testbed.Bed){
+		"a stranger writes":             func(b *testbed.Bed) { b.Row(mt.Row{From: other}, b.Direct(other)) },
+		"an earlier send gets its date": func(b *testbed.Bed) { b.Exec("UPDATE message SET date = date + 2e9 WHERE ROWID = 1") },
+	} {
+		t.Run(name, func(t *testing.T) {
+			b := testbed.New(t)
+			chat := b.Direct(person)
+			b.Row(mt.Row{Text: "earlier"}, chat)
+			b.Row(mt.Row{Text: "dated ahead", From: person, Date: b.Now().Add(time.Second)}, chat)
+			sent := must(b.Checker.Send(t.Context(), hi, func(ctx context.Context, m confirm.Message) error {
+				meanwhile(b)
+				return b.Send(ctx, m)
+			}))
+			say(b, mt.Row{Text: "yes", From: person}, chat)
+			expectReplies(b, sent.Ticket, "yes")
+		})
+	}
+}
+
+func TestRepliesInAHistoryThatHasShrunk(t *testing.T) {
+	b := testbed.New(t)
+	chat := b.Direct(person)
+	for range 5 {
+		say(b, mt.Row{Text: "deleted"}, chat)
+	}
+	sent := must(confirm.NewTicket(hi, 5, b.Now()))
+	say(b, mt.Row{Text: "yes", From: person}, chat)
+	b.Exec("DELETE FROM message WHERE ROWID <= 5; DELETE FROM chat_message_join WHERE message_id <= 5")
+	renumber(b, "id - 5")
+	expectReplies(b, sent, "yes")
+}
+
+func TestARestoreThatGivesNewGUIDsOrTakesItsTime(t *testing.T) {
+	b := testbed.New(t)
+	sent, chat, o := sendTo(b, hi), b.Direct(person), reader.WatchOptions{Once: true}
+	var dates []time.Time
+	for i := range 12 {
+		say(b, mt.Row{Text: fmt.Sprint(i), From: person}, chat)
+		dates = append(dates, b.Now())
+	}
+	o.After, o.Once = replies(b, sent, o)[11].Mark, false
+	b.Exec("DELETE FROM message; DELETE FROM chat_message_join")
+	for i, date := range dates {
+		b.After(time.Minute-time.Duration(i)*time.Second, func() { b.Row(mt.Row{Text: fmt.Sprint(i), From: person, Date: date}, chat) })
+	}
+	b.After(2*time.Minute, func() { b.Row(mt.Row{Text: "new", From: person}, chat) })
+	expectStory(t, replies(b, sent, o), "new@2m0s")
 }

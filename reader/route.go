@@ -19,7 +19,8 @@ import (
 //     owner's that was delivered, or an SMS or RCS of the owner's that was sent
 //     with no iMessage evidence in the 30 days before it. But if that is iMessage
 //     to a number, and a newer one failed with error 22, it is SMS.
-//  3. It is SMS for a number whose iMessages have only failed with error 22.
+//  3. It is SMS for a number whose iMessages have failed only with error 22, if none
+//     has gone out since.
 //  4. It is iMessage.
 //
 // For a group, any message without an error counts as evidence.

@@ -1,6 +1,8 @@
 package reader
 
 import (
+	"time"
+
 	"github.com/sendproof/sendproof/reader/internal/find"
 	"github.com/sendproof/sendproof/reader/internal/mark"
 	"github.com/sendproof/sendproof/reader/internal/store"
@@ -10,7 +12,7 @@ import (
 // A scope is what sets Watch and Replies apart: which rows are events.
 type scope interface {
 	// start returns where to begin without a mark.
-	start(find.View) mark.Progress
+	start(_ find.View, now time.Time) mark.Progress
 
 	// conversation returns whose rows count, or nil for everybody's.
 	conversation(find.View) (*who.Conversation, error)
@@ -28,7 +30,7 @@ type scope interface {
 // A conversationScope takes all that is new in one conversation, or in all.
 type conversationScope struct{ target *who.Target }
 
-func (conversationScope) start(v find.View) mark.Progress { return endOf(v) }
+func (conversationScope) start(v find.View, now time.Time) mark.Progress { return endOf(v, now) }
 
 func (s conversationScope) conversation(v find.View) (*who.Conversation, error) {
 	return unambiguous(v, s.target)

@@ -12,9 +12,13 @@ const (
 	// joinWait is how long a watch gives Messages to join a new row to its chat and its files.
 	joinWait = 10 * time.Second
 
-	// fresh is for how long after its date a row is waited for at all. So a host that
-	// watches briefly gets past a row that never has a chat.
+	// fresh is for how long after its date a row gets that wait. So a host that watches
+	// briefly gets past a row that never has a chat.
 	fresh = 45 * time.Second
+
+	// staleWait is all that an older row gets, and only if it comes during the watch, as
+	// messages do when a Mac wakes.
+	staleWait = 2 * time.Second
 
 	// echoWait is how long a watch gives Messages to store the outgoing row of a message
 	// to oneself, if the incoming one came first.
@@ -26,6 +30,7 @@ const (
 type sighting struct {
 	through int64
 	at      time.Time
+	atStart bool // they were there when it began
 }
 
 // sightings are in order of both id and time.
@@ -37,18 +42,27 @@ func (all sightings) after(id int64) sightings {
 }
 
 // plus notes that the rows up to an id are there now.
-func (all sightings) plus(through int64, now time.Time) sightings {
+func (all sightings) plus(through int64, now time.Time, atStart bool) sightings {
 	if len(all) > 0 && all[len(all)-1].through >= through {
 		return all
 	}
-	return append(all, sighting{through, now})
+	return append(all, sighting{through, now, atStart})
 }
 
-// waitEnds returns when a row that has been seen has waited for so long. That is the
-// zero time if it is not worth waiting for now.
+// waitEnds returns when a row that has been seen has waited long enough, given the wait
+// that it would get if it were fresh. That is the zero time if it is not waited for.
 func (all sightings) waitEnds(row mark.Row, wait time.Duration, now time.Time) time.Time {
-	if wait == 0 || now.Sub(chatdb.FromNanoseconds(row.Date)).Abs() > fresh {
-		return time.Time{}
+	seen := all[slices.IndexFunc(all, func(s sighting) bool { return s.through >= row.ID })]
+	switch {
+	case wait == 0:
+	case isFresh(row, now):
+		return seen.at.Add(wait)
+	case !seen.atStart:
+		return seen.at.Add(min(wait, staleWait))
 	}
-	return all[slices.IndexFunc(all, func(s sighting) bool { return s.through >= row.ID })].at.Add(wait)
+	return time.Time{}
+}
+
+func isFresh(row mark.Row, now time.Time) bool {
+	return now.Sub(chatdb.FromNanoseconds(row.Date)).Abs() <= fresh
 }

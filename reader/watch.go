@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/sendproof/sendproof/confirm"
+	"github.com/sendproof/sendproof/internal/clock"
 )
 
 // WatchOptions says what to watch. A zero field means its default.
@@ -30,6 +31,13 @@ type WatchOptions struct {
 // LogValue keeps the address out of slog.
 func (o WatchOptions) LogValue() slog.Value {
 	return slog.GroupValue(slog.Any("after", o.After), slog.Bool("target", o.Target != Target{}), slog.Duration("interval", o.Interval))
+}
+
+func (o WatchOptions) clock() confirm.Clock {
+	if o.Clock == nil {
+		return clock.System{}
+	}
+	return o.Clock
 }
 
 // An Event is a new message or reaction, or a change to a message.
@@ -61,20 +69,21 @@ func (e Event) LogValue() slog.Value {
 // A message to oneself comes once, as the owner's.
 //
 // Messages stores a row before its chat and its files. So Watch holds such a row, and
-// those after it, for up to 10 seconds, unless it is dated over 45 seconds from now or
-// cannot be the Target's. Without a Target, a message that still belongs nowhere then
+// those after it, for up to 10 seconds, unless it cannot be the Target's. One that
+// is dated over 45 seconds from now gets 2 seconds, and none if it was there when the
+// watch began. Without a Target, a message that still belongs nowhere then
 // comes with an empty Chat. With one, it comes when it is joined to the Target's chat,
 // for at least 10 minutes. Up to 32 rows are awaited like that.
 //
 // Watch holds no lock while the caller works. When the history cannot be read it
 // yields the error, and tries again after the interval. It ends without an error when
 // ctx does. It ends with one that waiting cannot mend: o is not valid, the Target is
-// ambiguous, the file is no Messages history, or the Reader is closed.
+// ambiguous, the file is of another kind or lacks a column, or the Reader is closed.
 func (r *Reader) Watch(ctx context.Context, o WatchOptions) iter.Seq2[Event, error] {
 	target, err := o.Target.parseOptional()
 	if err == nil && o.After == "" {
 		// The caller may send before it begins to range. If this fails, the first look takes the end.
-		o.After, _ = r.Mark(ctx)
+		o.After, _ = r.markAt(ctx, o.clock().Now())
 	}
 	return r.watch(ctx, o, conversationScope{target}, err)
 }

@@ -353,6 +353,58 @@ func TestAnErrorThatLastsEndsTheWatch(t *testing.T) {
 	})
 }
 
+func TestWhichFaultsOfTheFileLast(t *testing.T) {
+	b := testbed.New(t)
+	o, path := markOf(b), b.Path()+".copy"
+	o.Interval = time.Second
+	b.Row(mt.Row{Text: "1"}, b.Direct(person))
+	b.Must(os.WriteFile(path, nil, 0o600))
+	b.After(time.Second, func() { b.Exec("VACUUM INTO ?", path) })
+	expectStory(t, watch(b, open(t, path), o, time.Minute), "error 1@1s")
+
+	b.Exec("ALTER TABLE message RENAME is_sent TO gone")
+	expectStory(t, watch(b, b.Reader, o, time.Minute), "error")
+}
+
+func TestAMessageThatWaitedForTheMacToWake(t *testing.T) {
+	b := testbed.New(t)
+	chat := b.Direct(person)
+	b.After(time.Second, func() {
+		row := b.Row(mt.Row{Text: "hours old", Date: b.Now().Add(-3 * time.Hour)})
+		b.After(time.Second, func() { b.Must(b.Join(row, chat)) })
+	})
+	expectStory(t, watch(b, b.Reader, reader.WatchOptions{}, time.Minute), "hours old@2s")
+}
+
+func TestARowFromTheFutureHidesNothing(t *testing.T) {
+	b := testbed.New(t)
+	chat, o := b.Direct(person), markOf(b)
+	o.Changes = true
+	b.Row(mt.Row{Text: "tomorrow's", Date: b.Now().Add(24 * time.Hour)}, chat)
+	yes := say(b, mt.Row{Text: "yes"}, chat)
+	events := watch(b, b.Reader, o, time.Minute)
+	expectStory(t, events, "tomorrow's yes")
+	b.Must(b.Edit(yes, "no"))
+	b.Must(b.Sleep(t.Context(), time.Hour))
+	b.Row(mt.Row{Text: "new"}, chat)
+	renumber(b, "id + 10")
+	o.After = events[1].Mark
+	expectStory(t, watch(b, b.Reader, o, time.Minute), "no(changed) new")
+}
+
+func TestAMarkSaysNothingOfAText(t *testing.T) {
+	var marks []reader.Mark
+	for _, text := range []string{"yes", "no"} {
+		b := testbed.New(t)
+		b.Row(mt.Row{Text: text, Edited: true}, b.Direct(person))
+		b.Exec("UPDATE message SET guid = 'G'")
+		marks = append(marks, markOf(b).After)
+	}
+	if marks[0] != marks[1] {
+		t.Errorf("the marks differ: %q", marks)
+	}
+}
+
 func TestAnErrorCarriesThePresentMark(t *testing.T) {
 	b := testbed.New(t)
 	chat, o := b.Direct(person), markOf(b)
@@ -419,6 +471,12 @@ func TestNoRowHoldsUpAnotherConversation(t *testing.T) {
 			o.Target = target
 			expectStory(t, watch(b, b.Reader, o, time.Second), want)
 		}
+
+		o = markOf(b)
+		o.Target.To = person
+		b.SetRoom(b.Row(mt.Row{Text: "in a group", From: person}), "chat1")
+		b.Row(mt.Row{Text: "direct", From: person}, direct)
+		expectStory(t, watch(b, b.Reader, o, time.Second), "direct")
 	})
 }
 
@@ -444,6 +502,18 @@ func TestALateJoin(t *testing.T) {
 		o.After = events[0].Mark
 		expectStory(t, watch(b, b.Reader, o, time.Second), "soon late")
 	})
+}
+
+func TestANewMembersLateJoin(t *testing.T) {
+	b := testbed.New(t)
+	team, o := groupOf(b, group, person), markOf(b)
+	o.Target.Group = group
+	for range 100 {
+		b.Row(mt.Row{From: "64039"})
+	}
+	row := b.Row(mt.Row{Text: "hello", From: other})
+	b.After(time.Second, func() { b.Must(b.Join(row, team)) })
+	expectStory(t, watch(b, b.Reader, o, time.Minute), "hello@1s")
 }
 
 func TestAMarkIsBounded(t *testing.T) {
@@ -622,7 +692,7 @@ func TestTheFormatOfAMark(t *testing.T) {
 
 // It has passed row 3, told of rows 1 and 3 and of the edit of row 1, and awaits row 2.
 func TestFormat2OfAMark(t *testing.T) {
-	const mark = "m2.BoD4p4bnrJv3FQAAAAAAAAT4x4PNAQAEgKj7ktism_cV6tqD_QGA-KeG56yb9xWezoPdAQACBIDQ0czfrJv3Feq7xZYN-MeDzQEAAoCo-5LYrJv3FZjH1JINBEcz"
+	const mark = "m2.BoD4p4bnrJv3FQAAAAAAAAT4x4PNAQAEgKj7ktism_cV6tqD_QGA-KeG56yb9xWezoPdAQACBIDQ0czfrJv3Feq7xZYN-MeDzQECAAKAqPuS2Kyb9xXq2oP9AQRHMw"
 	b := testbed.New(t)
 	chat, o := b.Direct(person), markOf(b)
 	groupOf(b, group, person)

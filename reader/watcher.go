@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/sendproof/sendproof/confirm"
-	"github.com/sendproof/sendproof/internal/clock"
 	"github.com/sendproof/sendproof/reader/internal/find"
 	"github.com/sendproof/sendproof/reader/internal/mark"
 	"github.com/sendproof/sendproof/reader/internal/store"
@@ -25,6 +24,7 @@ type watcher struct {
 	started   bool // at has been set
 	at        mark.Progress
 	sightings sightings
+	looked    store.Version // of the history, at the last look
 	drained   store.Version // of the history, in which nothing is left to do
 	end       int64         // with Once: the last id when it first looked
 }
@@ -47,9 +47,7 @@ func (w *watcher) prepare() (err error) {
 	if w.Interval < 0 {
 		return badArgument("the interval is negative: give a positive one, or 0 for 250 ms")
 	}
-	if w.Interval = cmp.Or(w.Interval, defaultInterval); w.Clock == nil {
-		w.Clock = clock.System{}
-	}
+	w.Interval, w.Clock = cmp.Or(w.Interval, defaultInterval), w.clock()
 	if w.started = w.After != ""; w.started {
 		w.at, err = w.After.parse()
 	}
@@ -92,7 +90,7 @@ func (w *watcher) run(ctx context.Context, r *Reader, yield func(Event, error) b
 
 // lasts reports an error that waiting cannot mend.
 func lasts(err error) bool {
-	return errors.Is(err, fs.ErrClosed) || errors.Is(err, confirm.ErrAmbiguousRecipient) || errors.Is(err, ErrNotMessages)
+	return errors.Is(err, fs.ErrClosed) || errors.Is(err, confirm.ErrAmbiguousRecipient) || store.Lasts(err)
 }
 
 func (w *watcher) hasReachedEnd(b batch) bool {
@@ -106,7 +104,7 @@ func (w *watcher) look(v find.View, now time.Time) (batch, error) {
 		return batch{}, nil
 	}
 	if !w.started {
-		if w.at = w.scope.start(v); v.Failed() {
+		if w.at = w.scope.start(v, now); v.Failed() {
 			return batch{}, nil
 		}
 		w.started, w.After = true, Mark(w.at.String())
@@ -122,11 +120,11 @@ func (w *watcher) look(v find.View, now time.Time) (batch, error) {
 	} else if !from.ByDate {
 		seen = seen.after(from.ID)
 	}
-	b := batch{v: v, c: c, scope: w.scope, now: now, seen: seen.plus(v.LastRowID(), now), changes: w.Changes, reached: from}
-	if b.fill(); v.Failed() {
+	b := batch{v: v, c: c, scope: w.scope, now: now, seen: seen.plus(v.LastRowID(), now, w.looked == 0), changes: w.Changes, reached: from}
+	if b.fill(version != w.looked); v.Failed() {
 		return batch{}, nil
 	}
-	if w.end == 0 || restored {
+	if w.looked = version; w.end == 0 || restored {
 		w.end = v.LastRowID()
 	}
 	if w.at, w.sightings = b.reached, b.seen; !b.more && b.heldUntil.IsZero() {

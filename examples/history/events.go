@@ -17,16 +17,16 @@ import (
 // printEvents prints a watch to its end. As JSON, each event is one line.
 func printEvents(ctx context.Context, history *mac, stdout io.Writer, events iter.Seq2[reader.Event, error], asJSON bool) error {
 	var last reader.Mark
-	var trouble string
+	var trouble error
 	for e, err := range events {
 		switch {
-		case errors.Is(err, reader.ErrBadArgument), errors.Is(err, confirm.ErrAmbiguousRecipient), errors.Is(err, reader.ErrNotMessages):
+		case errors.Is(err, reader.ErrBadArgument), errors.Is(err, confirm.ErrAmbiguousRecipient):
 			return explain(err)
 		case err != nil:
-			if err.Error() != trouble { // it comes again at every look
-				trouble = err.Error()
+			if trouble == nil || err.Error() != trouble.Error() { // it comes again at every look
 				fmt.Fprintln(history.stderr, "history: still watching:", err)
 			}
+			trouble = err
 			continue
 		case asJSON:
 			if err := json.NewEncoder(stdout).Encode(e); err != nil {
@@ -35,10 +35,13 @@ func printEvents(ctx context.Context, history *mac, stdout io.Writer, events ite
 		default:
 			printEvent(stdout, history.namedEvent(ctx, e))
 		}
-		last, trouble = e.Mark, ""
+		last, trouble = e.Mark, nil
 	}
 	if last != "" {
 		fmt.Fprintf(history.stderr, "\nTo go on from here, add -after %s\n", last)
+	}
+	if ctx.Err() == nil { // the watch has ended by itself, on an error that lasts
+		return trouble
 	}
 	return nil
 }

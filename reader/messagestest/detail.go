@@ -34,7 +34,8 @@ func (w *writer) setDetails(id RowID, r Row) {
 		set("thread_originator_guid = ?", w.guid(r.ReplyTo))
 	}
 	if r.Edited || r.Unsent {
-		set("date_edited = ?", w.date(w.now))
+		// No two changes have one date, although the clock may stand still.
+		set("date_edited = max(?, (SELECT ifnull(max(date_edited), 0) + 1 FROM message))", w.date(w.now))
 	}
 	if r.Unsent {
 		set("text = NULL, attributedBody = NULL")

@@ -14,7 +14,12 @@ const echoWithin = 10 * time.Second
 
 // IsFromSelf reports an incoming message that the owner sent to the owner.
 func (v View) IsFromSelf(row Row) bool {
-	return row.IsMessage && !row.FromMe && v.ownerOf(row).IsAloneWith(row.Chat, row.Address)
+	return row.IsMessage && !row.FromMe && v.IsOwners(row, row.Address)
+}
+
+// IsOwners reports whether an address is the owner's, in a row's chat with oneself.
+func (v View) IsOwners(row Row, address string) bool {
+	return v.ownerOf(row).IsAloneWith(row.Chat, address)
 }
 
 // IsEcho reports the incoming copy of a message to oneself, which no call shows.

@@ -5,10 +5,10 @@ import (
 	"slices"
 )
 
-// An Edit is a message as it stood after it was edited or unsent.
+// An Edit is one change to a message: it was edited or unsent.
 type Edit struct {
-	Date    int64 // of the change
-	Content Hash  // of the message's GUID and words
+	Date int64 // of the change
+	GUID Hash  // of the message
 }
 
 // Edits are the changes that the caller knows of: all up to Floor, and those in Known.

@@ -59,11 +59,12 @@ func (p *Progress) code(c *coder) {
 	list(c, &p.Late, maxLate, func(l *Late) {
 		c.numbers(&l.ID, &l.Date, &l.Until)
 		c.hash(&l.GUID)
+		c.flag(&l.Likely)
 		c.flag(&l.Old)
 	})
 	list(c, &p.Edits.Known, maxEdits, func(e *Edit) {
 		c.numbers(&e.Date)
-		c.hash(&e.Content)
+		c.hash(&e.GUID)
 	})
 	guidLength := int64(len(p.GUID)) // so that a mark that was cut short is refused
 	c.numbers(&guidLength)

@@ -4,20 +4,21 @@ import "slices"
 
 // A Late is a row that was passed without a chat, and may yet be joined to one.
 type Late struct {
-	ID    int64 // a restore changes this,
-	Date  int64 // and sending changes this
-	GUID  Hash
-	Until int64 // in Unix seconds: how long it is looked for
-	Old   bool  // when it was passed
+	ID     int64 // a restore changes this,
+	Date   int64 // and sending changes this
+	GUID   Hash
+	Until  int64 // in Unix seconds: how long it is looked for
+	Likely bool  // nothing rules out the watch's conversation
+	Old    bool  // when it was passed
 }
 
-// Await adds a late row. A likely one takes the place of the oldest if need be. Any
-// other is left out when half of the places are taken.
-func (p Progress) Await(l Late, likely bool) Progress {
-	if !likely && len(p.Late) >= maxLate/2 {
-		return p
+// Await adds a late row. If there are then too many, the oldest that is not likely goes,
+// or else the oldest.
+func (p Progress) Await(l Late) Progress {
+	if p.Late = append(slices.Clone(p.Late), l); len(p.Late) > maxLate {
+		i := max(0, slices.IndexFunc(p.Late, func(l Late) bool { return !l.Likely }))
+		p.Late = slices.Delete(p.Late, i, i+1)
 	}
-	p.Late = append(slices.Clone(p.Late[max(0, len(p.Late)+1-maxLate):]), l)
 	return p
 }
 

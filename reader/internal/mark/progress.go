@@ -23,10 +23,10 @@ type Row struct {
 	GUID      string
 	Date      int64
 	SendLater bool // its date is not when it was stored
+	Ahead     bool // nor is it, since that lies well in the future
 }
 
-// A Hash stands for a GUID or a text. It is too short to give a text away, and need
-// only tell a few dozen of them apart.
+// A Hash stands for a GUID. It need only tell a few dozen of them apart.
 type Hash uint32
 
 // HashOf returns the Hash of s. It is part of the format.
@@ -101,7 +101,7 @@ func (p Progress) Pass(row Row) Progress {
 	if p.ID >= p.Through {
 		p.Met = nil
 	}
-	if !row.SendLater {
+	if !row.SendLater && !row.Ahead {
 		p.Newest = max(p.Newest, row.Date)
 	}
 	return p
@@ -110,8 +110,8 @@ func (p Progress) Pass(row Row) Progress {
 // Tell notes that the caller is told of a row.
 func (p Progress) Tell(row Row) Progress {
 	told := Told{row.Date, HashOf(row.GUID)}
-	if row.SendLater {
-		told.Date = p.Floor
+	if row.SendLater || row.Ahead {
+		told.Date = p.LatestTold()
 	}
 	p.Told = append(slices.Clone(p.Told), told)
 	slices.SortStableFunc(p.Told, func(a, b Told) int { return cmp.Compare(a.Date, b.Date) })

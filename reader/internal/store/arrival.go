@@ -19,6 +19,9 @@ type Arrival struct {
 	Wanted  bool // it is a new reaction, or a message that may be in the chats asked for
 }
 
+// Edit returns the row's latest change.
+func (a Arrival) Edit() mark.Edit { return mark.Edit{Date: a.Changed, GUID: mark.HashOf(a.GUID)} }
+
 const changeDate = `max(CAST(ifnull({message.date_edited}, 0) AS INTEGER), CAST(ifnull({message.date_retracted}, 0) AS INTEGER))`
 
 // arrivals returns the rows that fit the rest of a query, whose parameters begin at ?3.
@@ -80,11 +83,13 @@ func (tx *Tx) ChangedArrivals(chats []int64, first, last int64) (found []Arrival
 	return found
 }
 
-// EarlierTwins returns the incoming rows below a row that have its very date.
-func (tx *Tx) EarlierTwins(row int64) []int64 {
-	return column[int64](tx, `
-		SELECT twin.ROWID FROM message CROSS JOIN message twin ON twin.date = message.date
-		WHERE message.ROWID = ?1 AND twin.ROWID < ?1 AND NOT +twin.is_from_me ORDER BY twin.ROWID DESC LIMIT 16`, row)
+// Dated returns the last few rows up to an id that have a date.
+func (tx *Tx) Dated(date, through int64) (found []Arrival) {
+	for _, span := range spansOf(date, date) {
+		found = append(found, tx.arrivals(nil, `message.date BETWEEN ?3 AND ?4 AND +ROWID <= ?5 ORDER BY message.date DESC, ROWID DESC LIMIT 32`,
+			span.First, span.Last, through)...)
+	}
+	return found
 }
 
 // spansOf returns the stored dates from first to last, which are in nanoseconds.

@@ -34,10 +34,21 @@ const (
 )
 
 var (
-	errNotAFile    = errors.New("it is not a file")
+	errNotAFile    = wrongFile("it is not a file")
+	errEmpty       = errors.New("it is empty")
 	errNoSideFiles = errors.New("SQLite cannot create or open the -wal and -shm files beside it")
-	errNoTables    = errors.New("it lacks the tables of a Messages database")
+	errNoTables    = wrongFile("it lacks the tables of a Messages database")
 )
+
+// A wrongFile says why a file is not one that the reader understands.
+type wrongFile string
+
+func (e wrongFile) Error() string { return string(e) }
+
+// Lasts reports whether an error has a Failure's Cause that waiting cannot mend.
+func Lasts(err error) bool {
+	return errors.As(err, new(wrongFile)) || sqlite.CodeOf(err).Primary() == sqlite.NotADB
+}
 
 // explain turns an error of the system or of SQLite into a Failure.
 func explain(ctx context.Context, path string, err error) error {

@@ -1,14 +1,9 @@
 package store
 
 import (
-	"time"
-
 	"github.com/sendproof/sendproof/internal/chatdb"
 	"github.com/sendproof/sendproof/reader/internal/mark"
 )
-
-// highestID is the highest id that a row has ever had.
-const highestID = `max(ifnull((SELECT max(ROWID) FROM message), 0), ifnull((SELECT seq FROM {sqlite_sequence} WHERE name = 'message'), 0))`
 
 func landmarkFields(r *mark.Row) []any { return []any{&r.ID, &r.GUID} }
 
@@ -19,49 +14,57 @@ func (tx *Tx) Landmark(through int64) mark.Row {
 	return row
 }
 
-// NewestDate returns the newest date but for those of Send Later, in nanoseconds.
-func (tx *Tx) NewestDate() int64 {
-	return chatdb.InNanoseconds(value[int64](tx, `SELECT `+storedDate+` FROM message WHERE NOT `+isSendLater+` ORDER BY message.date DESC LIMIT 1`))
+// NewestDate returns the newest date up to a limit, but for those of Send Later. Both
+// are in nanoseconds.
+func (tx *Tx) NewestDate(limit int64) int64 {
+	return chatdb.InNanoseconds(value[int64](tx, `
+		SELECT `+storedDate+` FROM message WHERE message.date <= ? AND NOT `+isSendLater+` ORDER BY message.date DESC LIMIT 1`, tx.asStored(limit)))
 }
 
-// Renumbered reports whether the rows have other ids than when a watch got to p. The
-// first rule that applies holds:
-//
-//  1. With no landmark, just after a restore, they may have if the last id has changed.
-//  2. They have if the id of the row before the landmark is another row's.
-//  3. If the landmark's id is in use, they have unless it is still the landmark's.
-//  4. They have if a message has come in since under a lower id.
-//  5. If the landmark has another id, they have unless it alone was stored again: its
-//     id has risen, and no earlier row's has risen past it.
-//  6. If it is gone, it was deleted, unless the history has never got as far as its id.
+// Renumbered reports whether the rows have other ids than when a watch got to p.
 func (tx *Tx) Renumbered(p mark.Progress) bool {
-	if p.ID == 0 {
+	if p.ID == 0 { // just after a restore it has no landmark, so any change may be another
 		return p.Through != 0 && p.Through != tx.LastRowID()
 	}
-	if before := tx.Landmark(p.Before.ID); before.ID == p.Before.ID && before.ID != 0 && mark.HashOf(before.GUID) != p.Before.GUID {
+	here, before := tx.Landmark(p.ID), tx.Landmark(p.Before.ID)
+	hasBefore := p.Before.ID != 0 && before.ID == p.Before.ID
+	switch now := tx.RowID(p.GUID); {
+	case hasBefore && mark.HashOf(before.GUID) != p.Before.GUID:
 		return true
+	case here.ID == p.ID:
+		return here.GUID != p.GUID
+	case now != 0 && now < p.ID, tx.hasNewsBelow(p):
+		return true
+	case hasBefore: // the landmark alone was deleted, or stored again
+		return false
+	case here.ID == 0 && (p.Before.ID != 0 || len(p.Told) > 1): // it passed several rows, and all have left their ids
+		return true
+	case now != 0: // the landmark has risen: has an earlier row too?
+		return value[bool](tx, `SELECT 1 FROM message WHERE ROWID > ? AND ROWID != ? AND +message.date < ? LIMIT 1`, p.ID, now, tx.asStored(p.Newest))
 	}
+	// It was deleted, unless the history has never got as far as its id.
 	return value[bool](tx, `
-		SELECT coalesce(
-			(SELECT ifnull(guid, '') != ?2 FROM message WHERE ROWID = ?1),
-			(SELECT TRUE FROM message WHERE message.date > ?3 AND +ROWID < ?1 AND NOT message.is_from_me),
-			(SELECT ROWID < ?1 OR EXISTS (SELECT 1 FROM message other WHERE other.ROWID > ?1 AND other.ROWID != message.ROWID AND +other.date < ?3)
-				FROM message WHERE guid = ?2),
-			?1 > `+highestID+`)`,
-		p.ID, p.GUID, tx.asStored(p.Newest))
+		SELECT ? > max(ifnull((SELECT max(ROWID) FROM message), 0), ifnull((SELECT seq FROM {sqlite_sequence} WHERE name = 'message'), 0))`, p.ID)
 }
 
-// BaselineHolds reports whether the rows up to an id are surely still those from before
-// a send, which began at a date and has its rows by until. They are if the next row is
-// the owner's and of that time, and no later one of the owner's lies below. With no next
-// row, they are unless the history has never got as far as that id.
-func (tx *Tx) BaselineHolds(baseline, began, until int64) bool {
+// hasNewsBelow reports a message that has come in since p, under a lower id.
+func (tx *Tx) hasNewsBelow(p mark.Progress) bool {
+	return value[bool](tx, `SELECT 1 FROM message WHERE message.date > ? AND +ROWID < ? AND NOT message.is_from_me LIMIT 1`, tx.asStored(p.Newest), p.ID)
+}
+
+// BaselineHolds reports whether the rows up to an id are surely still those from before a
+// send. They are if the next row, or with none the last, is the one to expect there. The
+// next is dated from earliest to latest, and the last has the baseline's id.
+func (tx *Tx) BaselineHolds(baseline, earliest, latest int64) bool {
 	return value[bool](tx, `
-		SELECT ifnull(
-				(SELECT message.is_from_me AND message.date BETWEEN ?2 AND ?4 FROM message WHERE ROWID > ?1 ORDER BY ROWID LIMIT 1),
-				?1 <= `+highestID+`)
-			AND NOT EXISTS (SELECT 1 FROM message WHERE message.date > ?3 AND +ROWID <= ?1 AND +message.is_from_me AND NOT `+isSendLater+`)`,
-		baseline, tx.asStored(began-int64(time.Second)), tx.asStored(began), tx.asStored(until))
+		SELECT ifnull((SELECT message.date BETWEEN ?2 AND ?3 FROM message WHERE ROWID > ?1 ORDER BY ROWID LIMIT 1), ?1 = ?4)`,
+		baseline, tx.asStored(earliest), tx.asStored(latest), tx.LastRowID())
+}
+
+// HasOwnBelow reports a message of the owner's that is dated after a date, up to an id.
+func (tx *Tx) HasOwnBelow(id, date int64) bool {
+	return value[bool](tx, `
+		SELECT 1 FROM message WHERE message.date > ? AND +ROWID <= ? AND +message.is_from_me AND NOT `+isSendLater+` LIMIT 1`, tx.asStored(date), id)
 }
 
 // asStored returns a date in nanoseconds in the unit of the history's newest row.

@@ -127,8 +127,7 @@ func (tx *Tx) nextLandmark(after int64) mark.Row {
 		next := value[int64](tx, `SELECT min(ROWID) FROM message WHERE ROWID > ?`, after)
 		end = next + max(0, min(looseStep, end-unsettledRows-next))
 	}
-	landmark, _ := first(tx, landmarkFields, `SELECT ROWID, ifnull(guid, '') FROM message WHERE ROWID <= ? ORDER BY ROWID DESC LIMIT 1`, end)
-	return landmark
+	return tx.Landmark(end)
 }
 
 // through returns the id of the last row that the index has looked at.

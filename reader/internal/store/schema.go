@@ -1,7 +1,6 @@
 package store
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -83,6 +82,9 @@ func (tx *Tx) loadSchema() {
 	}
 	if !tx.Failed() && (!tables["message"] || !tables["chat"] && !tables["handle"]) {
 		tx.err = &Failure{NotMessages, errNoTables}
+		if tx.file.Size() == 0 { // as for a moment, while it is copied into place
+			tx.err = &Failure{NotMessages, errEmpty}
+		}
 	}
 	tx.require(required)
 	tx.schema.handleRoot = value[int64](tx, "SELECT rootpage FROM sqlite_schema WHERE name = 'handle'")
@@ -97,7 +99,7 @@ func (tx *Tx) has(columns ...string) bool {
 func (tx *Tx) require(columns []string) {
 	for _, column := range columns {
 		if !tx.Failed() && !tx.has(column) {
-			tx.err = &Failure{Unreadable, fmt.Errorf("it has no column %s", column)}
+			tx.err = &Failure{Unreadable, wrongFile("it has no column " + column)}
 		}
 	}
 }

@@ -30,12 +30,17 @@ func PlaceLoose(row chatdb.Clues, named []chatdb.Chat, person *Conversation) Pla
 	switch {
 	case len(named) > 0:
 		return Place{Chats: named}
-	case row.InRoom, row.CloudChat != "" && !strings.Contains(row.CloudChat, ";-;"), row.Handle == 0:
+	case IsTiedToAGroup(row), row.Handle == 0:
 		return Place{}
 	case row.FromMe && row.Finished, !row.FromMe && len(person.Groups) == 0:
 		return Place{Handle: row.Handle, Person: person, Service: row.Service}
 	}
 	return Place{}
+}
+
+// IsTiedToAGroup reports whether a row that is joined to no chat names a group.
+func IsTiedToAGroup(row chatdb.Clues) bool {
+	return row.InRoom || row.CloudChat != "" && !strings.Contains(row.CloudChat, ";-;")
 }
 
 // ChatIn returns the one chat in which a conversation shows a row with this

@@ -25,7 +25,7 @@ type mac struct {
 // lookUp replaces a name in *to with an address, or with a GUID in *group, and
 // tells the person which. If group is nil, only a person will do.
 func (m *mac) lookUp(ctx context.Context, to, group *string) error {
-	if _, notAnAddress := handle.Parse(*to); *to == "" || notAnAddress == nil {
+	if _, parseErr := handle.Parse(*to); *to == "" || parseErr == nil {
 		return nil
 	}
 	r, err := m.book.Recipient(ctx, *to)

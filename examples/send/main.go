@@ -12,6 +12,7 @@ import (
 	"os/exec"
 	"os/signal"
 	"path/filepath"
+	"slices"
 	"syscall"
 	"time"
 
@@ -106,7 +107,7 @@ func (c command) send(ctx context.Context, o options, history *reader.Reader, bo
 func recipientOf(ctx context.Context, r outbox.Request, book *contacts.Book, box *outbox.Outbox) (confirm.Recipient, error) {
 	m := r.Message
 	to, err := book.Recipient(ctx, cmp.Or(m.To, m.Group))
-	if _, notAnAddress := handle.Parse(m.To); notAnAddress == nil || m.Group != "" {
+	if _, parseErr := handle.Parse(m.To); parseErr == nil || m.Group != "" {
 		to.To, to.Group = m.To, m.Group
 		if _, alsoAName := errors.AsType[*contacts.AmbiguousError](err); !alsoAName || m.Group != "" {
 			err = nil // the outbox says what is wrong with it, if anything
@@ -115,7 +116,7 @@ func recipientOf(ctx context.Context, r outbox.Request, book *contacts.Book, box
 	}
 	// Since the first run, an answer may have made another of the person's addresses the best.
 	if first, _ := box.Recheck(ctx, r.Chat, r.ID); err == nil && first.To != "" {
-		if name, _ := book.Named(ctx, first.To); name == to.Name && to.Group == "" {
+		if others, _ := book.OtherAddresses(ctx, to.To); slices.Contains(others, first.To) {
 			to.To = first.To
 		}
 	}

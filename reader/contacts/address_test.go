@@ -1,6 +1,7 @@
 package contacts_test
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -72,6 +73,23 @@ func TestNamed(t *testing.T) {
 			m.expectName(address, want)
 		}
 	})
+}
+
+func TestOtherAddresses(t *testing.T) {
+	m := newMac(t, nil, me(),
+		card{First: "Ana", Mobile: "(202) 555-0101", Addresses: pairs("home", "ana@example.com")},
+		card{First: "Ana", Mobile: "+12025550101", Addresses: pairs("work", "+12025550102"), Account: iCloud},
+		card{First: "Bo", Mobile: "+12025550103"})
+	for address, want := range map[string][]string{
+		"ANA@example.com": {"+12025550101", "+12025550102"},
+		"+12025550101":    {"+12025550102", "ana@example.com"},
+		"+912025550101":   nil, "+12025550103": nil, "Ana": nil,
+	} {
+		got, err := m.OtherAddresses(t.Context(), address)
+		if slices.Sort(got); err != nil || !slices.Equal(got, want) {
+			t.Errorf("beside %s: got %q, %v; want %q", address, got, err, want)
+		}
+	}
 }
 
 func TestTheCallingCodeOnTheOwnersCard(t *testing.T) {

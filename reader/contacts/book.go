@@ -68,6 +68,24 @@ func (b *Book) Named(ctx context.Context, address string) (string, error) {
 	return nameOf(d, address), nil
 }
 
+// OtherAddresses returns the further addresses of everyone who has an address, as
+// their cards have them.
+//
+// [Book.Recipient] may give another of them tomorrow, so package sendtool asks for
+// them to tell a retry.
+func (b *Book) OtherAddresses(ctx context.Context, address string) (others []string, _ error) {
+	d, err := b.directory(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if h, err := handle.Parse(address); err == nil {
+		for _, a := range d.AddressesBeside(h) {
+			others = append(others, a.Value)
+		}
+	}
+	return others, nil
+}
+
 func nameOf(d people.Directory, address string) string {
 	h, err := handle.Parse(address)
 	if err != nil {

@@ -47,15 +47,16 @@ func (b *Book) Recipient(ctx context.Context, typed string) (confirm.Recipient, 
 	}
 	typed = strings.TrimSpace(typed)
 	d, err := b.directory(ctx)
-	_, notAnAddress := handle.Parse(typed)
+	_, parseErr := handle.Parse(typed)
+	isAddress := parseErr == nil
 	switch {
 	case isFinal(ctx, err):
 		return confirm.Recipient{}, err
 	case groupGUID.MatchString(typed):
 		return b.byGUID(ctx, d, typed, err == nil)
-	case notAnAddress == nil && err != nil:
+	case isAddress && err != nil:
 		return confirm.Recipient{To: typed}, nil
-	case notAnAddress == nil:
+	case isAddress:
 		return b.byAddress(ctx, d, typed)
 	case err != nil:
 		return confirm.Recipient{}, err

@@ -1,6 +1,7 @@
 package people
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -42,12 +43,22 @@ func (d Directory) Meant(name string) []Person {
 	if key == "" {
 		return nil
 	}
-	related, cardless := d.related(relationOf(key))
-	meant := d.people(slices.Concat(d.called(key), d.called(withoutMy(key)), related))
-	if len(related) > 0 { // of two brothers, the one without a card could be meant too
-		meant = append(meant, cardless...)
+	cards, cardless := d.related(relationOf(key))
+	cards = slices.Concat(cards, d.called(key), d.filedAs(withoutMy(key)))
+	// Only a card that is filed as "Mom" stands for a mother whose name is on no card.
+	// Otherwise she could be meant too, beside a "Ma Long" or a second mother.
+	filed := d.filedAs(cmp.Or(withoutMy(key), key))
+	if slices.ContainsFunc(cards, func(c *Card) bool { return !slices.Contains(filed, c) }) {
+		return append(d.people(cards), cardless...)
 	}
-	return meant
+	return d.people(cards)
+}
+
+// filedAs returns the cards of the people who have a key as their whole name or nickname.
+func (d Directory) filedAs(key string) []*Card {
+	return slices.DeleteFunc(d.called(key), func(c *Card) bool {
+		return c.isCompany() || Key(c.name()) != key && Key(c.Nickname) != key
+	})
 }
 
 // related returns the cards of those whom the owner's card lists under a
@@ -77,6 +88,17 @@ func (d Directory) related(relation string) (cards []*Card, cardless []Person) {
 func (d Directory) Find(words string) []Person {
 	prefixes := wordsOf(words)
 	return d.people(d.collect(func(ix *Index) []*Card { return ix.withWords(prefixes) }))
+}
+
+// AddressesBeside returns the other addresses of everyone who surely has an address.
+func (d Directory) AddressesBeside(h handle.Handle) (others []Address) {
+	isIt := func(a Address) bool { return a.isSurely(h, d.Code) }
+	for _, p := range d.people(d.collect(func(ix *Index) []*Card { return ix.byAddress()[h.Key()] })) {
+		if slices.ContainsFunc(p.Addresses(), isIt) {
+			others = append(others, slices.DeleteFunc(p.Addresses(), isIt)...)
+		}
+	}
+	return others
 }
 
 // NameOf returns the name of the one person who has an address, or else "".

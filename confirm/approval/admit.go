@@ -119,6 +119,24 @@ func (b *Broker) checkCanWaitLocked(ctx context.Context, chat string) error {
 	return nil
 }
 
+func (b *Broker) checkRoomLocked() error {
+	if b.pending >= maxPending {
+		return refusal(ErrTooManyCards, "%d are pending", b.pending)
+	}
+	return nil
+}
+
+// conceal returns Describe's refusal of r. If r has files and would have got no card
+// anyway, the words are those of that obstacle, which tell nothing of the files.
+func (b *Broker) conceal(refused error, r request, obstacleLocked func() error) error {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if obstacle, ok := errors.AsType[*Error](obstacleLocked()); ok && r.gated && len(r.action.Files) > 0 {
+		return caused{obstacle, refused}
+	}
+	return refused
+}
+
 // awaitLocked takes p, waits for its card to end, and dispatches it if it may run.
 func (b *Broker) awaitLocked(ctx context.Context, p *parked) error {
 	p.waiter = ctx

@@ -2,7 +2,9 @@ package approval_test
 
 import (
 	"encoding/hex"
+	"errors"
 	"fmt"
+	"io/fs"
 	"log/slog"
 	"slices"
 	"strings"
@@ -187,6 +189,13 @@ func TestTooManyPendingCards(t *testing.T) {
 	h.wantErr(second(h.send.Ask(t.Context(), toAlice("over"))), approval.ErrTooManyCards)
 	h.wantErr(h.do(toAlice("over")), approval.ErrTooManyCards)
 	h.must(h.do(callOf("needs no card", text{To: bob})))
+
+	missing := h.register(textTool{Name: "with a file", Describe: func(text) (approval.Action, error) {
+		return approval.Action{Files: []string{"missing"}}, fs.ErrNotExist
+	}})
+	hidden := second(missing.Ask(t.Context(), toAlice("over")))
+	h.want("the words for a missing file", hidden.Error(), second(h.send.Ask(t.Context(), toAlice("over"))).Error())
+	h.want("the host gets the cause", errors.Is(hidden, fs.ErrNotExist), true)
 
 	h.must(h.Answer(t.Context(), last.Card, approval.Deny))
 	h.ask(toAlice("over")) // the refusal has not used up its ID

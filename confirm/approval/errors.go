@@ -68,7 +68,7 @@ const (
 
 var remedies = map[Code]string{
 	ErrInvalidToolInput:       "correct the call and make it again",
-	ErrPolicyDenied:           "no answer can allow this call, so do not retry it",
+	ErrPolicyDenied:           "no answer can allow the call as it is, so do not retry it unchanged",
 	ErrInputTooLargeToApprove: "shorten it, so that the person can read all of it",
 	ErrTooManyCards:           "nothing was run; call again when some have been answered or have expired",
 	ErrApprovalRequired:       "nothing was run; watch the chat and give Do approval.Wait, or use Ask",

@@ -1,6 +1,7 @@
 package approval
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -33,11 +34,11 @@ func (g *Gate[Out]) Ask(ctx context.Context, c Call) (*Card, error) {
 	if err != nil {
 		return nil, err
 	}
-	if earlier, err := j.earlierRun(ctx, g.broker); earlier != "" || err != nil {
+	if earlier, err := j.earlierRun(ctx, g.broker); earlier != nil || err != nil {
 		return nil, err
 	}
 	if err := j.describe(); err != nil {
-		return nil, err
+		return nil, g.broker.conceal(err, j.request, g.broker.checkRoomLocked)
 	}
 	return g.broker.ask(ctx, j.request)
 }
@@ -67,8 +68,8 @@ func (g *Gate[Out]) Do(ctx context.Context, c Call) (none Out, _ error) {
 	j, err := g.prepare(c)
 	if err == nil {
 		// With a card, the ID may be that of the card's own call, which has not run.
-		if earlier, err := j.earlierRun(ctx, g.broker); earlier != "" {
-			return j.answerRetry(ctx, g.broker, earlier)
+		if earlier, err := j.earlierRun(ctx, g.broker); earlier != nil {
+			return j.answerRetry(ctx, g.broker, *earlier)
 		} else if err != nil && c.Card == "" {
 			return none, err
 		}
@@ -82,6 +83,10 @@ func (g *Gate[Out]) Do(ctx context.Context, c Call) (none Out, _ error) {
 		if err = g.broker.admit(ctx, j.request); j.replay != nil && errors.Is(err, ErrInvocationReplayed) {
 			return g.Do(ctx, c) // another call has just taken the ID
 		}
+	} else {
+		err = g.broker.conceal(err, j.request, func() error {
+			return cmp.Or(g.broker.checkCanWaitLocked(ctx, c.Chat), g.broker.checkRoomLocked())
+		})
 	}
 	if err != nil {
 		return none, err

@@ -88,6 +88,7 @@ func (j *job[Out]) describe() error {
 	}
 	action, err := j.describeIt()
 	if err != nil {
+		j.action.Files = action.Files
 		return caused{refusal(ErrPolicyDenied, "%v", err), err}
 	}
 	if len(action.Resource) > maxInput {

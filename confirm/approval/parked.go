@@ -32,8 +32,8 @@ func (b *Broker) parkLocked(ctx context.Context, r request) (*parked, error) {
 	if err := b.checkNewLocked(ctx, r); err != nil {
 		return nil, err
 	}
-	if b.pending >= maxPending {
-		return nil, refusal(ErrTooManyCards, "%d are pending", b.pending)
+	if err := b.checkRoomLocked(); err != nil {
+		return nil, err
 	}
 	now := b.now()
 	card.ID, card.Chat, card.CallID, card.Expires = randomID(), r.chat, r.id, now.Add(cardLife)

@@ -66,8 +66,8 @@ func SendMessage(m confirm.Message, repeat bool) Action {
 // RepeatError. The card tells that status, and Run finds both in
 // [Call.Approved], as Repeats and Shown.
 //
-// If that status changes while the person decides, nothing is sent. The blocking form
-// gets a RepeatError with the new status, and the two-phase form [ErrNotPending].
+// If that status changes while the person decides, nothing is sent. Run gets a
+// RepeatError with the new status, unless a second Describe has made the call [ErrNotPending].
 func RepeatMessage(m confirm.Message, earlierID string, earlier confirm.Status) Action {
 	a := SendMessage(m, true)
 	a.Repeats, a.Shown = earlierID, earlier

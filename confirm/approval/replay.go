@@ -21,37 +21,41 @@ func (p pastCall) ran() bool {
 
 var codesOfARun = []string{codeFailed, codePanicked, codeInterrupted, codeReportedFailure, string(ErrExecutorTimeout)}
 
-// earlierRun returns the state of the call that the job retries, if the tool can
-// replay that. It returns no state for a new ID, or for a tool without Replay. Any
+func (p pastCall) answered() bool {
+	return p.state == Succeeded || p.code == codeReportedFailure || p.code == codeReportedUnknown
+}
+
+// earlierRun returns the run that the job retries, if the tool can replay
+// that. It returns nil for a new ID, or for a tool without Replay. Any
 // other use of a known ID is refused.
-func (j *job[Out]) earlierRun(ctx context.Context, b *Broker) (State, error) {
+func (j *job[Out]) earlierRun(ctx context.Context, b *Broker) (*EarlierRun, error) {
 	if j.replay == nil {
-		return "", nil
+		return nil, nil
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if err := b.checkLive(ctx); err != nil {
-		return "", err
+		return nil, err
 	}
 	_ = b.ledger.catchUp() // what is stored can be read regardless
 	switch past, err := b.ledger.lookup(j.id); {
 	case errors.Is(err, ErrUnknownCall):
-		return "", nil
+		return nil, nil
 	case err != nil:
-		return "", err
+		return nil, err
 	case past.tool != j.tool || past.chat != j.chat || !bytes.Equal(past.input, j.input[:]):
-		return "", refusal(ErrInvocationReplayed, "the earlier call had other input, or another tool or chat: a new call needs a new ID")
+		return nil, refusal(ErrInvocationReplayed, "the earlier call had other input, or another tool or chat: a new call needs a new ID")
 	case past.state == Prepared:
-		return "", refusal(ErrInvocationReplayed, "the earlier call is still waiting for the person")
+		return nil, refusal(ErrInvocationReplayed, "the earlier call is still waiting for the person")
 	case !past.ran():
-		return "", refusal(ErrInvocationReplayed, "the earlier call ended as %s and never ran, so nothing was sent or changed", past.code)
+		return nil, refusal(ErrInvocationReplayed, "the earlier call ended as %s and never ran, so nothing was sent or changed", past.code)
 	default:
-		return past.state, nil
+		return &EarlierRun{past.state, past.answered()}, nil
 	}
 }
 
 // answerRetry calls Replay under the same limits as Run.
-func (j *job[Out]) answerRetry(ctx context.Context, b *Broker, earlier State) (Out, error) {
+func (j *job[Out]) answerRetry(ctx context.Context, b *Broker, earlier EarlierRun) (Out, error) {
 	j.given.Earlier, j.run = earlier, j.replay
 	r := j.supervise(ctx, b)
 	return r.out, r.err

@@ -54,16 +54,16 @@ func TestReplay(t *testing.T) {
 		h.must(h.answer(first, approval.AllowOnce))
 		h.must(first.err())
 		refuse = true
-		h.wantReplay(g, toAlice("a"), "a succeeded true")
+		h.wantReplay(g, toAlice("a"), "a {succeeded true} true")
 
 		withUsedCard := toAlice("a")
 		withUsedCard.Card = first.card.ID
 		got, err := g.Do(h.t.Context(), withUsedCard)
 		h.must(err)
-		h.want("with the used card", got, "a succeeded true")
+		h.want("with the used card", got, "a {succeeded true} true")
 
 		h.reopen(owner, approval.Options{})
-		h.wantReplay(h.replaying(tool), toAlice("a"), "a succeeded true")
+		h.wantReplay(h.replaying(tool), toAlice("a"), "a {succeeded true} true")
 		h.want("runs", h.ran, []string{"a"})
 	})
 	inBothForms(t, "answers while the run goes on, and after it has failed", func(h *host) {
@@ -74,10 +74,10 @@ func TestReplay(t *testing.T) {
 		}})
 		h.grant(h.send, toAlice("grant"))
 		first := h.startAt(h.t.Context(), g, toAlice("a"))
-		h.wantReplay(g, toAlice("a"), "a dispatched true")
+		h.wantReplay(g, toAlice("a"), "a {dispatched false} true")
 		close(end)
 		first.await()
-		h.wantReplay(g, toAlice("a"), "a failed true")
+		h.wantReplay(g, toAlice("a"), "a {failed false} true")
 	})
 	inBothForms(t, "gets round no denial", func(h *host) {
 		g := h.replaying(textTool{})
@@ -109,7 +109,7 @@ func TestReplay(t *testing.T) {
 			}
 			return describeText(in)
 		}})
-		h.wantReplay(g, toAlice("a"), "a succeeded true")
+		h.wantReplay(g, toAlice("a"), "a {succeeded true} true")
 	})
 }
 

@@ -35,6 +35,10 @@ type Tool[In, Out any] struct {
 	// Ungated, and its error refuses the call even then. It must have no
 	// effect: the two-phase form calls it in each phase, and a card is good
 	// only while the Action stays the same, unless DescribeOnce is set.
+	//
+	// Beside an error that may tell whether a file exists, return an Action with
+	// Files. If the person could not have been asked anyway, the refusal then says
+	// only that, as it would if the file were there.
 	Describe func(In) (Action, error)
 
 	// DescribeOnce makes the second phase run the Action that the card showed,
@@ -68,9 +72,14 @@ type Call struct {
 	// is zero for an Ungated tool. The Gate sets it, and ignores what it is given.
 	Approved Action `json:"-"`
 
-	// Earlier tells Replay where the first call with this ID stands. If that is
-	// [Dispatched], its Run has not returned yet. The Gate sets this too.
-	Earlier State `json:"-"`
+	// Earlier tells Replay of the first call with this ID. The Gate sets this too.
+	Earlier EarlierRun `json:"-"`
+}
+
+// An EarlierRun is how the run of a call stands, when the call is made again.
+type EarlierRun struct {
+	State    State // [Dispatched] while Run has not returned
+	Answered bool  // Run returned a result and no error, whatever its Outcome
 }
 
 // LogValue gives slog the call's identity, without its input or its card's ID.

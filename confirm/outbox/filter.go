@@ -53,12 +53,12 @@ func (f Filter) parse() (selection, error) {
 		return selection{}, invalid("Filter.Chat or Filter.Group is too long: the limits are %d and %d bytes", maxName, chatdb.MaxGUID)
 	}
 	s := selection{Filter: f, recipient: recipientOf(f.To, f.Group)}
-	_, notAnAddress := handle.Parse(f.To)
+	_, parseErr := handle.Parse(f.To)
 	switch {
 	case f.To != "" && f.Group != "":
 		return s, invalid("the filter has two kinds of recipient: set To or Group, not both")
-	case f.To != "" && notAnAddress != nil:
-		return s, invalid("Filter.To is no address: %w", notAnAddress)
+	case f.To != "" && parseErr != nil:
+		return s, invalid("Filter.To is no address: %w", parseErr)
 	case f.Group != "" && s.recipient.group == "":
 		return s, invalid(`Filter.Group is not a group chat's GUID: give one like "iMessage;+;chat123"`)
 	case slices.ContainsFunc(f.Status, func(s confirm.Status) bool { return !slices.Contains(statuses, s) }):

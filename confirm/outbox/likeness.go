@@ -19,9 +19,11 @@ import (
 // have one in common.
 func digestsOf(m confirm.Message, pieces []ticket.Piece) []ticket.Digest {
 	var digests []ticket.Digest
-	add := func(d ticket.Digest) {
-		if !slices.Contains(digests, d) {
-			digests = append(digests, d)
+	add := func(more ...ticket.Digest) {
+		for _, d := range more {
+			if !slices.Contains(digests, d) {
+				digests = append(digests, d)
+			}
 		}
 	}
 	for _, p := range pieces {
@@ -33,15 +35,19 @@ func digestsOf(m confirm.Message, pieces []ticket.Piece) []ticket.Digest {
 			texts = append(texts, s.Words, s.Link)
 		}
 		for _, text := range texts {
-			// "1, 5" may be "1 5" with other punctuation, or "1,5" with other spacing.
-			add(ticket.TextDigest(fold(text)))
-			add(ticket.TextDigest(fold(withoutSpaces(text))))
+			add(foldedDigests(text)...)
 		}
 	}
 	for _, path := range m.Files {
 		add(ticket.FileDigest(foldCase(filepath.Base(path))))
 	}
 	return digests
+}
+
+// foldedDigests returns two, since "1, 5" may be "1 5" with other punctuation, or "1,5"
+// with other spacing.
+func foldedDigests(text string) []ticket.Digest {
+	return []ticket.Digest{ticket.TextDigest(fold(text)), ticket.TextDigest(fold(withoutSpaces(text)))}
 }
 
 // fold removes what a model may change when it writes a text again: case, spacing,

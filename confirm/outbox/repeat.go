@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/sendproof/sendproof/confirm"
+	"github.com/sendproof/sendproof/internal/ticket"
 )
 
 // A RepeatError refuses a message because an earlier entry, under another ID,
@@ -31,16 +33,17 @@ type RepeatError struct {
 	Earlier Entry   // the latest entry that guards against it, checked again
 	Others  []Entry // the further ones that do, latest first: one may have gone out although Earlier failed
 
-	// Exact says that Earlier had the message's very text, or one of its files.
-	// Otherwise it was only alike, and its status says nothing of this message.
-	Exact bool
+	// Whole says that Earlier had all of the message: each of its files, and its text,
+	// if maybe in another case, spacing or punctuation. Otherwise the two only share a
+	// part, and Earlier's status says nothing of this message.
+	Whole bool
 }
 
 // Error is meant for an agent, and holds no text or address.
 func (e *RepeatError) Error() string {
 	what := "repeats"
-	if !e.Exact {
-		what = "is like, or shares a part with,"
+	if !e.Whole {
+		what = "shares a link, words or a file with"
 	}
 	s := "outbox: this was not sent, because it " + what + " a recent message to the same recipient, " +
 		"and only the person can ask for a repeat. What became of the earlier one: " + e.Earlier.Result.Summary()
@@ -114,9 +117,21 @@ func (o *Outbox) turnAway(ctx context.Context, a admission, p *proposal) error {
 			return errStale
 		}
 	}
-	refusal := &RepeatError{Earlier: earlier.entry(), Exact: earlier.hasPartOf(p.pieces)}
+	refusal := &RepeatError{Earlier: earlier.entry(), Whole: o.hadWhole(ctx, earlier, p)}
 	for _, e := range a.others {
 		refusal.Others = append(refusal.Others, e.entry())
 	}
 	return refusal
+}
+
+// hadWhole is false if the store cannot tell.
+func (o *Outbox) hadWhole(ctx context.Context, e record, p *proposal) bool {
+	if e.hasAll(p.pieces) {
+		return true
+	}
+	files := slices.DeleteFunc(slices.Clone(p.pieces), func(piece ticket.Piece) bool { return piece.Kind != ticket.File })
+	text := *p
+	text.digests = foldedDigests(p.Message.Text)
+	alike, _ := read(ctx, o, func(t tables) ([]record, error) { return t.alike(ctx, &text, e.ticket.Started.Add(-time.Second)) })
+	return e.hasAll(files) && slices.ContainsFunc(alike, func(other record) bool { return other.seq == e.seq })
 }

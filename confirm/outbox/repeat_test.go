@@ -283,12 +283,19 @@ func TestARepeatErrorHidesNoEntryAndClaimsNoMore(t *testing.T) {
 	h.wait(time.Hour)
 
 	refusal, _ := errors.AsType[*outbox.RepeatError](h.box.CheckRepeat(t.Context(), hi))
-	if refusal.Earlier.ID != "b" || !refusal.Exact || len(refusal.Others) != 1 || tell(refusal.Others[0], nil) != "a delivered" ||
+	if refusal.Earlier.ID != "b" || !refusal.Whole || len(refusal.Others) != 1 || tell(refusal.Others[0], nil) != "a delivered" ||
 		!strings.Contains(refusal.Error(), "Another such message before it has gone out") {
 		t.Errorf("got %+v", *refusal)
 	}
+	h.Next(mt.Script{})
+	_, err := h.box.Send(t.Context(), outbox.Request{ID: "c", Message: confirm.Message{To: person, Text: "On my way"}})
+	h.Must(err)
+	refusal, _ = errors.AsType[*outbox.RepeatError](h.box.CheckRepeat(t.Context(), confirm.Message{To: person, Text: "on my way!"}))
+	if !refusal.Whole {
+		t.Errorf("written again: got %+v", *refusal)
+	}
 	refusal, _ = errors.AsType[*outbox.RepeatError](h.box.CheckRepeat(t.Context(), confirm.Message{To: person, Text: "hi " + link}))
-	if refusal.Exact || !strings.Contains(refusal.Error(), "shares a part") {
+	if refusal.Whole || !strings.Contains(refusal.Error(), "shares a link") {
 		t.Errorf("got %+v", *refusal)
 	}
 }

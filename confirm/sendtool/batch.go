@@ -28,8 +28,9 @@ type BatchResult struct {
 }
 
 // Batch returns the tool "send_messages", which puts up to 50 messages on one card.
-// No grant covers it. It is refused whole if [Tools.Send] would refuse one of them, or
-// if one would repeat another.
+// No grant covers it. It is refused whole if [Tools.Send] would refuse one of them, if
+// one would repeat another, or if one repeats only a part of an earlier send, whose
+// entry could not stand for it.
 //
 // The messages go out as with [outbox.Outbox.SendAll]. Those that are not handed over
 // within 100 s are cancelled. A message that repeats an earlier send is marked on the
@@ -43,6 +44,7 @@ func (t Tools) Batch() approval.Tool[BatchInput, BatchResult] {
 		Name:         "send_messages",
 		Describe:     t.describeBatch,
 		DescribeOnce: true,
+		AllowNull:    true,
 		Run:          t.sendBatch,
 		Replay:       t.replayBatch,
 		Outcome:      BatchResult.outcome,
@@ -98,12 +100,14 @@ func (t Tools) sendBatch(ctx context.Context, c approval.Call, in BatchInput) (B
 	)
 	for i, s := range steps {
 		m, err := in.Messages[i].messageTo(s.Address)
-		if s.Repeats == nil {
-			requests = append(requests, outbox.Request{Chat: t.Chat, Caller: c.Chat, ID: idInBatch(c.ID, i), Message: m})
+		switch id := idInBatch(c.ID, i); {
+		case err != nil:
+		case s.Repeats != nil:
+			entries[i], err = t.earlierEntry(ctx, *s.Repeats)
+		default:
+			err = t.checkID(ctx, id, m)
+			requests = append(requests, outbox.Request{Chat: t.Chat, Caller: c.Chat, ID: id, Message: m})
 			places = append(places, i)
-		} else if err == nil {
-			earlier := Tools{Outbox: t.Outbox, Chat: s.Repeats.Chat}
-			entries[i], err = earlier.replay(ctx, s.Repeats.ID, approval.Succeeded)
 		}
 		if err != nil {
 			return BatchResult{}, err
@@ -111,7 +115,7 @@ func (t Tools) sendBatch(ctx context.Context, c approval.Call, in BatchInput) (B
 	}
 	sent, errs := t.Outbox.SendAll(ctx, requests)
 	for j, i := range places {
-		entries[i] = inBatch(sent[j], errs[j])
+		entries[i] = inBatch(requests[j], sent[j], errs[j])
 	}
 	if !slices.ContainsFunc(entries, func(e outbox.Entry) bool { return !e.Result.SafeToRetry() }) {
 		return BatchResult{entries}, cmp.Or(errs...) // so that a cause they all share is not lost
@@ -119,43 +123,44 @@ func (t Tools) sendBatch(ctx context.Context, c approval.Call, in BatchInput) (B
 	return BatchResult{entries}, nil
 }
 
+// earlierEntry returns the entry that stands for a message that is left out.
+func (t Tools) earlierEntry(ctx context.Context, key entryKey) (outbox.Entry, error) {
+	e, found, err := t.recheck(ctx, key)
+	if !found {
+		e = t.withoutEntry(key.ID, false)
+		e.Chat = key.Chat
+	}
+	return e, err
+}
+
+// checkID refuses an ID that another message has, whose entry a retry would take for m's.
+func (t Tools) checkID(ctx context.Context, id string, m confirm.Message) error {
+	e, found, err := t.recheck(ctx, entryKey{t.Chat, id})
+	if err != nil || !found || e.Result.SafeToRetry() {
+		return err
+	}
+	if same, _ := t.Outbox.Find(ctx, m); same.Chat != t.Chat || same.ID != id {
+		return errIDTaken
+	}
+	return nil
+}
+
 // inBatch turns what Send answered into an entry that needs no error beside it.
-func inBatch(e outbox.Entry, err error) outbox.Entry {
-	if repeat, ok := errors.AsType[*outbox.RepeatError](err); ok {
+func inBatch(r outbox.Request, e outbox.Entry, err error) outbox.Entry {
+	repeat, isRepeat := errors.AsType[*outbox.RepeatError](err)
+	if isRepeat && repeat.Whole {
 		e = repeat.Earlier
 		e.Replayed = true
-	} else if errors.Is(err, receipt.ErrConflict) || errors.Is(err, receipt.ErrUnreadable) { // the ID may have gone out before
-		e.Result = confirm.Result{Status: confirm.Unconfirmed, Reason: confirm.CheckStopped, SendErr: err}
-	} else if e.Result.Status == "" {
-		e.Result = confirm.Result{Status: confirm.NotSent, SendErr: err}
+		return e
 	}
-	return e
-}
-
-func (t Tools) replayBatch(ctx context.Context, c approval.Call, in BatchInput) (r BatchResult, _ error) {
-	for i, input := range in.Messages {
-		id := idInBatch(c.ID, i)
-		e, found, err := t.recheck(ctx, t.Chat, id)
-		if err != nil {
-			return BatchResult{}, err
-		}
-		if !found {
-			e = t.withoutEntry(id, c.Earlier)
-			if repeat := t.repeatOf(ctx, input); repeat != nil { // which is why it was left out
-				e = inBatch(e, repeat)
-			}
-		}
-		r.Entries = append(r.Entries, e)
+	unsent := outbox.Entry{Chat: r.Chat, ID: r.ID, To: r.Message.To, Group: r.Message.Group}
+	switch {
+	case errors.Is(err, receipt.ErrConflict), errors.Is(err, receipt.ErrUnreadable): // the ID may have gone out before
+		unsent.Result = confirm.Result{Status: confirm.Unconfirmed, Reason: confirm.CheckStopped, SendErr: err}
+	case isRepeat, e.Result.Status == "":
+		unsent.Result = confirm.Result{Status: confirm.NotSent, SendErr: err}
+	default:
+		return e
 	}
-	return r, nil
-}
-
-// repeatOf returns the refusal that an input would get as a repeat now, or nil.
-func (t Tools) repeatOf(ctx context.Context, in Input) *outbox.RepeatError {
-	d, err := t.draft(ctx, in)
-	if err == nil {
-		err = t.Outbox.CheckRepeat(ctx, d.message)
-	}
-	repeat, _ := errors.AsType[*outbox.RepeatError](err)
-	return repeat
+	return unsent
 }

@@ -59,6 +59,8 @@ func TestARetryOfABatch(t *testing.T) {
 		h.Must(err)
 		h.cards = nil
 		h.doAll(id, append(toMany(1), toMom), r.Entries[0].ID+" delivered replayed", "mom delivered replayed")
+		h.wait(time.Hour) // which ends the guard
+		h.doAll(id, append(toMany(1), toMom), r.Entries[0].ID+" delivered replayed", "mom delivered replayed")
 		h.expectCard()
 		h.expectSentTo(mom, "+12025550100")
 	})
@@ -69,6 +71,16 @@ func TestAMessageThatBecomesARepeatWhileThePersonDecides(t *testing.T) {
 	h.twoPhase = true
 	h.meanwhile = func() { h.meanwhile = nil; h.do("mom", toMom, "mom delivered") }
 	h.doAll("a", append(toMany(1), toMom), "a/0 delivered", "mom delivered replayed")
+}
+
+func TestAMessageThatComesToShareAPartWhileThePersonDecides(t *testing.T) {
+	h := newHost(t)
+	h.twoPhase = true
+	menu := []string{h.file("menu.pdf")}
+	h.meanwhile = func() { h.meanwhile = nil; h.do("mom", sendtool.Input{To: mom, Files: menu}, "mom delivered") }
+	batch := append(toMany(1), sendtool.Input{To: mom, Text: words, Files: menu})
+	h.doAll("a", batch, "a/0 delivered", "a/1 not_sent")
+	h.doAll("a", batch, "a/0 delivered replayed", "a/1 not_sent replayed")
 }
 
 func TestABatchIsRefusedWhole(t *testing.T) {

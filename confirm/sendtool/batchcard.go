@@ -11,7 +11,7 @@ import (
 
 // batchCard returns the action that sends the drafts. Each gets two fields, its
 // recipient and its content, so that 50 fit on a card whatever files they have.
-func batchCard(drafts []draft) approval.Action {
+func batchCard(drafts []draft) (approval.Action, error) {
 	a := approval.Action{Operation: "send_messages", Title: "Send several messages"}
 	var steps []step
 	repeats := 0
@@ -19,6 +19,10 @@ func batchCard(drafts []draft) approval.Action {
 		alone := approval.SendMessage(d.message, false)
 		s := step{Address: d.address()}
 		if d.Repeat != nil {
+			if !d.Repeat.Whole {
+				return approval.Action{}, fmt.Errorf("messages[%d] shares a link, words or a file with a recent message "+
+					"to the same recipient: leave it out, and send it alone, so that the person can decide", i)
+			}
 			s.Repeats = &entryKey{d.Repeat.Earlier.Chat, d.Repeat.Earlier.ID}
 			repeats++
 		}
@@ -29,11 +33,13 @@ func batchCard(drafts []draft) approval.Action {
 	}
 	resource, _ := json.Marshal(steps) // these types cannot fail
 	a.Resource, a.Question = string(resource), batchQuestion(len(drafts), repeats)
-	return a
+	return a, nil
 }
 
 func batchQuestion(messages, repeats int) string {
 	switch {
+	case repeats == messages:
+		return "Every message here is a repeat, so nothing will be sent. Report what became of the earlier ones?"
 	case repeats > 0:
 		return fmt.Sprintf("Send %d of these %d messages? Those marked as a repeat are left out.", messages-repeats, messages)
 	case messages == 1:

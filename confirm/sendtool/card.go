@@ -17,8 +17,8 @@ func (d draft) card() approval.Action {
 	if r := d.Repeat; r != nil {
 		a = approval.RepeatMessage(d.message, r.Earlier.ID, r.Earlier.Result.Status)
 		warnings, a.Preview = slices.Clone(a.Preview[:1]), a.Preview[1:]
-		if !r.Exact {
-			a.Question = "This may be a repeat: a recent message had similar words, or the same link. Send it all the same?"
+		if !r.Whole {
+			a.Question = "This may be a repeat: a recent message had a part of it, such as its link or a file. Send it all the same?"
 		}
 		if slices.ContainsFunc(r.Others, func(e outbox.Entry) bool { return e.Result.Status != confirm.NotDelivered }) {
 			a.Question = "This is a repeat: the same or a similar message may have arrived already. Send it again?"

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"slices"
 
 	"github.com/sendproof/sendproof/confirm"
 	"github.com/sendproof/sendproof/confirm/approval"
@@ -28,15 +27,21 @@ type draft struct {
 //
 // What the disk holds is looked at last. So the only refusal that depends on it is
 // the discreet one, which an unknown recipient gets too.
-func (t Tools) describe(inputs []Input, card func([]draft) approval.Action) (approval.Action, error) {
+func (t Tools) describe(inputs []Input, card func([]draft) (approval.Action, error)) (approval.Action, error) {
 	if t.Outbox == nil {
 		return approval.Action{}, errors.New("the tool has no Outbox: set Tools.Outbox")
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), describeLimit)
 	defer cancel()
-	hide := func(err error) error { return err }
-	if slices.ContainsFunc(inputs, func(in Input) bool { return len(in.Files) > 0 }) {
-		hide = func(err error) error { return discreetError{err} }
+	// refuse hides the cause if there are files, and tells the Gate that there are.
+	refuse := func(err error) (a approval.Action, _ error) {
+		for _, in := range inputs {
+			a.Files = append(a.Files, in.Files...)
+		}
+		if len(a.Files) > 0 {
+			err = discreetError{err}
+		}
+		return a, err
 	}
 	at := func(i int, err error) error {
 		if len(inputs) == 1 {
@@ -50,28 +55,26 @@ func (t Tools) describe(inputs []Input, card func([]draft) approval.Action) (app
 			return approval.Action{}, at(i, err)
 		}
 	}
-	drafts, messages := make([]draft, len(inputs)), make([]confirm.Message, len(inputs))
+	drafts := make([]draft, len(inputs))
 	for i, in := range inputs {
 		var err error
 		if drafts[i], err = t.draft(ctx, in); err != nil {
-			return approval.Action{}, hide(at(i, err))
+			return refuse(at(i, err))
 		}
-		messages[i] = drafts[i].message
-		if drafts[i].routedBy, err = t.routedBy(ctx, messages[i]); err != nil {
+		if drafts[i].routedBy, err = t.routedBy(ctx, drafts[i].message); err != nil {
 			return approval.Action{}, at(i, err)
 		}
 	}
-	outlooks, err := t.Outbox.Foresee(ctx, messages...)
+	if err := t.foresee(ctx, drafts); err != nil {
+		return approval.Action{}, err
+	}
+	action, err := card(drafts)
 	if err != nil {
 		return approval.Action{}, err
 	}
-	for i := range drafts {
-		drafts[i].Outlook = outlooks[i]
-	}
-	action := card(drafts)
 	if len(action.Files) > 0 { // it will need a card, whatever was granted
 		if err := cmp.Or(checkFiles(action.Files), action.CheckSize()); err != nil {
-			return approval.Action{}, hide(err)
+			return refuse(err)
 		}
 	}
 	return action, nil

@@ -24,6 +24,7 @@ import (
 
 const (
 	chat, mom, dad, family = "chat-1", "+14155550109", "+14155550108", "iMessage;+;chat1"
+	momByEmail             = "rita@example.com"
 	words                  = "Running late"
 )
 
@@ -43,6 +44,11 @@ func (d directory) Recipient(_ context.Context, typed string) (confirm.Recipient
 		return confirm.Recipient{}, errUnknown
 	}
 	return confirm.Recipient{To: typed}, nil
+}
+
+// OtherAddresses knows that Mom has two.
+func (directory) OtherAddresses(_ context.Context, address string) ([]string, error) {
+	return map[string][]string{mom: {momByEmail}, momByEmail: {mom}}[address], nil
 }
 
 // A host has both tools, on the stand-in and on stores in its folder.

@@ -21,6 +21,11 @@ func (in Input) LogValue() slog.Value {
 	return confirm.Message{Group: in.Group, Text: in.Text, Files: in.Files}.LogValue()
 }
 
+// LogValue gives slog the number of messages and none of their content.
+func (in BatchInput) LogValue() slog.Value {
+	return slog.GroupValue(slog.Int("messages", len(in.Messages)))
+}
+
 func isGroup(address string) bool { return strings.Contains(address, ";+;") }
 
 // typed returns the recipient as the model wrote it.

@@ -2,9 +2,11 @@ package sendtool_test
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
+	"log/slog"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -15,11 +17,13 @@ import (
 	"github.com/sendproof/sendproof/confirm/outbox"
 	"github.com/sendproof/sendproof/confirm/sendtool"
 	mt "github.com/sendproof/sendproof/reader/messagestest"
+	"github.com/sendproof/sendproof/receipt"
 )
 
 const (
 	once, orChat = "[deny allow_once]", "[deny allow_once allow_chat]"
 	plain        = "Send this message?"
+	again        = "This is a repeat: the same message may have arrived already. Send it again?"
 )
 
 func TestTheCard(t *testing.T) {
@@ -60,7 +64,7 @@ func TestARepeat(t *testing.T) {
 		h.cards, h.answer = nil, approval.AllowOnce
 
 		h.do("b", sendtool.Input{To: "Mom", Text: "running late!"}, "b not_delivered")
-		h.expectCard("This may be a repeat: a recent message had similar words, or the same link. Send it all the same?",
+		h.expectCard(again,
 			"The earlier message: may or may not have gone out: look in Messages before you answer",
 			"Name: Rita Vale", "To: "+mom, "Text: running late!", once)
 
@@ -127,15 +131,84 @@ func TestARetryGetsTheEntry(t *testing.T) {
 
 func TestARetryWithoutAnEntry(t *testing.T) {
 	h := newHost(t)
-	for state, want := range map[approval.State]string{
-		approval.Failed: "a not_sent replayed", approval.OutcomeUnknown: "a not_sent replayed",
-		approval.Dispatched: "a unconfirmed replayed", // it may yet get one
-		approval.Succeeded:  "a unconfirmed replayed", // it was deleted
+	for run, want := range map[approval.EarlierRun]string{
+		{State: approval.Failed}: "not_sent", {State: approval.OutcomeUnknown}: "not_sent",
+		{State: approval.Dispatched}: "unconfirmed", // it may yet get one
+		// It had one, which was deleted:
+		{State: approval.Succeeded, Answered: true}:      "unconfirmed",
+		{State: approval.Failed, Answered: true}:         "unconfirmed",
+		{State: approval.OutcomeUnknown, Answered: true}: "unconfirmed",
 	} {
-		if e, err := h.tools.Send().Replay(t.Context(), approval.Call{ID: "a", Earlier: state}, toMom); tell(e) != want || err != nil {
-			t.Errorf("after a call that is %s: got %q, %v", state, tell(e), err)
+		c := approval.Call{ID: "a", Earlier: run}
+		alone, err := h.tools.Send().Replay(t.Context(), c, toMom)
+		h.Must(err)
+		batch, err := h.tools.Batch().Replay(t.Context(), c, sendtool.BatchInput{Messages: []sendtool.Input{toMom}})
+		h.Must(err)
+		h.equal(fmt.Sprint("after ", run), []string{"a " + want + " replayed", "a/0 " + want + " replayed"},
+			[]string{tell(alone), tell(batch.Entries[0])})
+	}
+}
+
+func TestARetryNeverGetsAnotherMessagesEntry(t *testing.T) {
+	h := newHost(t)
+	for _, id := range []string{"a", "b/1"} {
+		_, err := h.tools.Outbox.Send(t.Context(), outbox.Request{ID: id, Message: confirm.Message{To: dad, Text: id}})
+		h.Must(err)
+	}
+	for try := range 2 {
+		e, alone := call(h, h.send, "a", toMom)
+		r, inBatch := call(h, h.batch, "b", sendtool.BatchInput{Messages: toMany(2)})
+		if !errors.Is(alone, receipt.ErrConflict) || !errors.Is(inBatch, receipt.ErrConflict) || e.Result.Status == confirm.Delivered || r.Entries != nil {
+			t.Errorf("try %d: got %v, %v, and %v, %v", try, e, alone, r, inBatch)
 		}
 	}
+	h.expectSentTo(dad, dad)
+}
+
+func TestARetryAfterTheNameHasMovedToAnotherAddress(t *testing.T) {
+	inBothForms(t, func(h *host) {
+		h.Next(mt.Script{})
+		h.do("a", toMom, "a unconfirmed")
+		h.names["Mom"] = confirm.Recipient{Name: "Rita Vale", To: momByEmail}
+		h.doAll("b", []sendtool.Input{toMom}, "a unconfirmed replayed")
+		h.doAll("b", []sendtool.Input{toMom}, "a unconfirmed replayed")
+		h.expectSentTo(mom)
+		h.cards = nil
+
+		h.do("c", toMom, "c delivered")
+		h.expectCard(again, "The earlier message: may or may not have gone out: look in Messages before you answer",
+			"Name: Rita Vale", "To: "+momByEmail, "Text: "+words, once)
+		h.do("d", sendtool.Input{To: "Mom", Text: "I will be late"}, "d delivered")
+		if got := h.cards[0].Action.Preview[0].Label; got != "Why you are asked" {
+			h.T.Errorf("in other words, the card begins with %q", got)
+		}
+	})
+}
+
+func TestARepeatOfAPart(t *testing.T) {
+	h := newHost(t)
+	menu := []string{h.file("menu.pdf")}
+	h.do("a", sendtool.Input{To: "Mom", Files: menu}, "a delivered")
+	h.cards = nil
+	withWords := sendtool.Input{To: "Mom", Text: words, Files: menu}
+	_, err := call(h, h.batch, "b", sendtool.BatchInput{Messages: append(toMany(1), withWords)})
+	if !errors.Is(err, approval.ErrPolicyDenied) || !strings.Contains(err.Error(), "messages[1] shares") {
+		t.Errorf("in a batch: got %v", err)
+	}
+	h.expectCard()
+	h.do("c", withWords, "c delivered")
+	if got := h.cards[0].Action.Question; !strings.Contains(got, "a part of it") {
+		t.Errorf("the card asks %q", got)
+	}
+	h.expectSentTo(mom, mom)
+}
+
+func TestNullIsLeftOut(t *testing.T) {
+	h := newHost(t)
+	input := `{"to": "Mom", "group": null, "text": "hi", "files": null, "service": null}`
+	_, alone := h.send.Ask(t.Context(), approval.Call{Chat: "other", Input: []byte(input)})
+	_, inBatch := h.batch.Ask(t.Context(), approval.Call{Chat: "other", Input: []byte(`{"messages": [` + input + `]}`)})
+	h.Must(errors.Join(alone, inBatch))
 }
 
 func TestWhatCannotWorkGetsNoCard(t *testing.T) {
@@ -188,6 +261,20 @@ func TestARefusalDoesNotTellWhetherAPathExists(t *testing.T) {
 		t.Errorf("the refusals differ: %v", wordings)
 	}
 	h.expectCard()
+}
+
+func TestNorDoesARefusalWhereNobodyCanBeAsked(t *testing.T) {
+	h := newHost(t)
+	refusal := func(path string) error {
+		input, err := json.Marshal(sendtool.Input{To: "Mom", Files: []string{path}})
+		h.Must(err)
+		_, err = h.send.Do(t.Context(), approval.Call{Chat: "unwatched", Input: input})
+		return err
+	}
+	there, missing := refusal(h.file("there")), refusal(filepath.Join(h.dir(), "missing"))
+	if !errors.Is(there, approval.ErrApprovalRequired) || there.Error() != missing.Error() || !errors.Is(missing, fs.ErrNotExist) {
+		t.Errorf("got %v, and %v", there, missing)
+	}
 }
 
 func TestWithARouter(t *testing.T) {
@@ -258,6 +345,11 @@ func TestASendEndsBeforeTheGateGivesUp(t *testing.T) {
 func TestAnInputPrintsNoContent(t *testing.T) {
 	in := sendtool.Input{To: "Mom", Text: words, Files: []string{"menu.pdf"}}
 	if got := fmt.Sprint(sendtool.BatchInput{Messages: []sendtool.Input{in}}); got != "{[[group=false text=true files=1]]}" {
+		t.Errorf("got %s", got)
+	}
+	var log strings.Builder
+	slog.New(slog.NewJSONHandler(&log, nil)).Info("", "alone", in, "batch", sendtool.BatchInput{Messages: []sendtool.Input{in}})
+	if got := log.String(); strings.Contains(got, words) || strings.Contains(got, "Mom") || !strings.Contains(got, `"messages":1`) {
 		t.Errorf("got %s", got)
 	}
 }

@@ -27,6 +27,11 @@ const (
 
 // A Directory tells whom a name, an address or a group's GUID stands for, and
 // never guesses. A *contacts.Book is one.
+//
+// A name may lead to another of the person's addresses by the time of a retry. To have
+// that taken as a repeat, a Directory also has this method, as a Book does:
+//
+//	OtherAddresses(ctx context.Context, address string) ([]string, error)
 type Directory interface {
 	Recipient(ctx context.Context, typed string) (confirm.Recipient, error)
 }
@@ -77,16 +82,15 @@ func (t Tools) Send() approval.Tool[Input, outbox.Entry] {
 		Name:         "send_message",
 		Describe:     t.describeSend,
 		DescribeOnce: true,
+		AllowNull:    true,
 		Run:          t.send,
-		Replay: func(ctx context.Context, c approval.Call, _ Input) (outbox.Entry, error) {
-			return t.replay(ctx, c.ID, c.Earlier)
-		},
-		Outcome: func(e outbox.Entry) confirm.Outcome { return e.Result.Status.Outcome() },
+		Replay:       t.replay,
+		Outcome:      func(e outbox.Entry) confirm.Outcome { return e.Result.Status.Outcome() },
 	}
 }
 
 func (t Tools) describeSend(in Input) (approval.Action, error) {
-	return t.describe([]Input{in}, func(drafts []draft) approval.Action { return drafts[0].card() })
+	return t.describe([]Input{in}, func(drafts []draft) (approval.Action, error) { return drafts[0].card(), nil })
 }
 
 func (t Tools) send(ctx context.Context, c approval.Call, in Input) (outbox.Entry, error) {

@@ -48,9 +48,9 @@ func (c *Contents) validate() error {
 		}
 		return nil
 	}
-	_, notAnAddress := handle.Parse(c.To)
+	_, parseErr := handle.Parse(c.To)
 	switch {
-	case c.Group == "" && notAnAddress != nil, c.Group != "" && c.To != "":
+	case c.Group == "" && parseErr != nil, c.Group != "" && c.To != "":
 		return errors.New("it needs exactly one recipient")
 	case c.Started.IsZero():
 		return errors.New("it has no start time")

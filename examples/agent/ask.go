@@ -11,6 +11,15 @@ import (
 	"github.com/sendproof/sendproof/examples/agent/internal/dialog"
 )
 
+var (
+	errNobodyToAsk = refuse(code(approval.ErrApprovalRequired),
+		"Not approved: the person could not be asked. Tell them that this needs a Mac, or an MCP host that supports elicitation.")
+	errTooLongForDialog = refuse(code(approval.ErrInputTooLargeToApprove),
+		"This is too long for the dialog in which the person is asked. Shorten it, or put fewer messages in one call.")
+)
+
+func canAsk(req *mcp.CallToolRequest) bool { return showsForms(req) || dialog.Available() }
+
 // ask shows a card and waits for the answer: in the client's form if it has one, and
 // otherwise in a system dialog. Beside an error the answer is Cancelled.
 func (s *server) ask(ctx context.Context, req *mcp.CallToolRequest, card *approval.Card) (approval.Decision, error) {
@@ -37,11 +46,9 @@ func askInDialog(ctx context.Context, card *approval.Card) (approval.Decision, e
 	case err == nil:
 		return card.Choices[slices.Index(buttons, pressed)], nil
 	case errors.Is(err, dialog.ErrUnavailable):
-		err = refuse(code(approval.ErrApprovalRequired),
-			"Not approved: the person could not be asked. Tell them that this needs a Mac, or an MCP host that supports elicitation.")
+		err = errNobodyToAsk
 	case errors.Is(err, dialog.ErrTooLong):
-		err = refuse(code(approval.ErrInputTooLargeToApprove),
-			"This is too long for the dialog in which the person is asked. Shorten it, or put fewer messages in one call.")
+		err = errTooLongForDialog
 	default:
 		err = refuse(codeDenied, "Not approved: "+err.Error()+"."+askFirst)
 	}

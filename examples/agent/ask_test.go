@@ -75,6 +75,21 @@ func TestACardThatADialogCannotShowWhole(t *testing.T) {
 	c.expect(delivered, sendName, object{"to": alice, "text": strings.Repeat("I am running late, so start without me. ", 25)})
 }
 
+func TestACardThatIsNotShownTellsNothingOfAPath(t *testing.T) {
+	there := filepath.Join(t.TempDir(), "there")
+	must(t, os.WriteFile(there, nil, 0o600))
+	answersAlike := func(c *client, code string) {
+		t.Helper()
+		text := strings.Repeat("a ", 1000)
+		equal(t, "the answer for a missing file",
+			c.expect(refused(code), sendName, object{"to": alice, "text": text, "files": []string{there}}).Text,
+			c.expect(refused(code), sendName, object{"to": alice, "text": text, "files": []string{there + "-not"}}).Text)
+	}
+	answersAlike(start(t, setup{mute: true}), "approval_required")
+	c, _ := startWithDialogs(t)
+	answersAlike(c, "invalid_tool_input")
+}
+
 func TestADialogClosesWhenItsClientHasGone(t *testing.T) {
 	for name, leave := range map[string]func(*client, context.CancelFunc){
 		"the call is cancelled": func(_ *client, cancel context.CancelFunc) { cancel() },

@@ -38,7 +38,7 @@ func (m *messages) batchTool() tool[batchArgs, batchReport] {
 		description: "Send several Apple Messages, for which the person is asked once. Each gets a result as from " + sendName +
 			", under the same rules. One that repeats an earlier send is left out.",
 		describe: m.describeBatch, run: m.sendBatch,
-		failed:  func(_ context.Context, _ batchArgs, err error) reply { return replyToSendError(err) },
+		failed:  func(_ context.Context, a batchArgs, err error) reply { return replyToSendError(err, a.Messages...) },
 		outcome: func(r batchReport) confirm.Outcome { return r.outcome },
 	}
 }

@@ -44,6 +44,9 @@ func (h handler[Args, Out]) handle(ctx context.Context, req *mcp.CallToolRequest
 			decision, askErr := h.server.ask(ctx, req, card)
 			call.Card, err = card.ID, cmp.Or(askErr, h.server.answer(ctx, card.ID, decision))
 		}
+		if errors.Is(err, errUndisclosed) && !canAsk(req) && !errors.Is(err, approval.ErrTooManyCards) {
+			err = errNobodyToAsk // as it would be if the files were there
+		}
 		if err != nil {
 			return h.fail(ctx, call, refusalFor(err))
 		}

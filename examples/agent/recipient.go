@@ -32,6 +32,11 @@ func (m *messages) Recipient(ctx context.Context, typed string) (confirm.Recipie
 	return r, err
 }
 
+// OtherAddresses lets the sending tools tell a retry that goes to another address.
+func (m *messages) OtherAddresses(ctx context.Context, address string) ([]string, error) {
+	return m.book.OtherAddresses(ctx, address)
+}
+
 // whoIsIn returns whom a chat is with, since its guid means nothing to a person. Beside
 // an error it returns just the guid.
 func (m *messages) whoIsIn(ctx context.Context, guid string) (confirm.Recipient, error) {

@@ -51,11 +51,18 @@ func (r *refusal) Error() string        { return r.Summary }
 func (r *refusal) LogValue() slog.Value { return slog.StringValue(string(r.Code)) }
 func (r *refusal) isError() bool        { return true }
 
+// errUndisclosed answers a call with files in place of anything that tells whether they exist.
+var errUndisclosed = refuse(codeInvalidInput, sendtool.ErrUndisclosed.Error())
+
 // refusalFor gives an error its code. The library's words name a remedy, and hold no
 // text or address, so most are passed on as they are.
 func refusalFor(err error) *refusal {
-	if errors.Is(err, sendtool.ErrUndisclosed) { // a code for its cause would disclose that
-		return refuse(codeInvalidInput, sendtool.ErrUndisclosed.Error())
+	// These two hide their cause, and a code for the cause would disclose it.
+	if errors.Is(err, approval.ErrTooManyCards) {
+		return refuse(code(approval.ErrTooManyCards), "Not approved: too many questions are waiting for the person."+askFirst)
+	}
+	if errors.Is(err, sendtool.ErrUndisclosed) {
+		return errUndisclosed
 	}
 	if r, ok := errors.AsType[*refusal](err); ok {
 		return r
@@ -97,8 +104,6 @@ func unapproved(e *approval.Error) string {
 		return "The " + e.Reason + "."
 	case e.Code == approval.ErrInputTooLargeToApprove:
 		return "This is too long for the person to approve: " + e.Reason + ". Shorten it."
-	case e.Code == approval.ErrTooManyCards:
-		return "Not approved: too many questions are waiting for the person." + askFirst
 	case e.Decision == approval.Deny:
 		return "Not approved: the person denied it." + askFirst
 	case e.Code == approval.ErrApprovalDenied:

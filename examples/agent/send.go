@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"strings"
 	"time"
 
@@ -86,7 +87,7 @@ func (m *messages) send(ctx context.Context, c approval.Call, a sendArgs) (repor
 
 // sendFailed also tells what became of an earlier send of the same message.
 func (m *messages) sendFailed(ctx context.Context, a sendArgs, err error) reply {
-	answer := replyToSendError(err)
+	answer := replyToSendError(err, a)
 	r, ok := answer.(*refusal)
 	if !ok {
 		return answer
@@ -113,7 +114,10 @@ func (m *messages) messageOf(ctx context.Context, a sendArgs) (confirm.Message, 
 
 // replyToSendError says that nothing was sent only if the error proves it. Any other,
 // such as a timeout or a panic, may have come after a message went out.
-func replyToSendError(err error) reply {
+func replyToSendError(err error, messages ...sendArgs) reply {
+	if errors.Is(err, errTooLongForDialog) && slices.ContainsFunc(messages, func(a sendArgs) bool { return len(a.Files) > 0 }) {
+		err = errUndisclosed // it would not have got that far with a missing file
+	}
 	_, refused := errors.AsType[*refusal](err)
 	gateErr, stopped := errors.AsType[*approval.Error](err)
 	if !refused && (!stopped || gateErr.Code == approval.ErrExecutorTimeout) {

@@ -34,13 +34,18 @@ var errUnanswered = errors.New("the dialog failed, or was not answered in time")
 // person is about to click.
 var turn = make(chan struct{}, 1)
 
+// Available reports whether [Ask] has a program to show a dialog with.
+func Available() bool {
+	_, err := exec.LookPath("osascript")
+	return err == nil
+}
+
 // Ask shows a text with [Deny] and up to two other buttons, and returns the label of the
 // one that was pressed. The dialog closes after 170 s, or when ctx ends.
 //
 // The text goes in a private file, so it is in neither the script nor the process list.
 func Ask(ctx context.Context, text string, others []string) (string, error) {
-	osascript, err := exec.LookPath("osascript")
-	if err != nil {
+	if !Available() {
 		return "", ErrUnavailable
 	}
 	if !fits(text) {
@@ -63,7 +68,7 @@ func Ask(ctx context.Context, text string, others []string) (string, error) {
 		return "", err
 	}
 
-	cmd := exec.CommandContext(ctx, osascript, append([]string{"-", file.Name()}, others...)...)
+	cmd := exec.CommandContext(ctx, "osascript", append([]string{"-", file.Name()}, others...)...)
 	cmd.Stdin, cmd.WaitDelay = strings.NewReader(script), time.Second
 	out, err := cmd.Output()
 	record := strings.TrimSuffix(strings.TrimSpace(string(out)), ", gave up:false")

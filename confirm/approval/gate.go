@@ -77,13 +77,14 @@ func (g *Gate[Out]) Do(ctx context.Context, c Call) (none Out, _ error) {
 	if err == nil && (c.Card == "" || !j.describeOnce) {
 		err = j.describe()
 	}
-	if c.Card != "" {
+	switch {
+	case c.Card != "":
 		j.request, err = g.broker.redeem(ctx, c, j.request, err)
-	} else if err == nil {
+	case err == nil:
 		if err = g.broker.admit(ctx, j.request); j.replay != nil && errors.Is(err, ErrInvocationReplayed) {
 			return g.Do(ctx, c) // another call has just taken the ID
 		}
-	} else {
+	default:
 		err = g.broker.conceal(err, j.request, func() error {
 			return cmp.Or(g.broker.checkCanWaitLocked(ctx, c.Chat), g.broker.checkRoomLocked())
 		})

@@ -63,7 +63,9 @@
 //
 // A browser makes labels from other elements, even from a field that the page
 // masks with a style. Once such a field has been read, every label that is long
-// enough to hold its text is removed, unless [Info.OwnLabel] clears it. A field
-// that is scrolled out of view is not noticed. Bullets in such labels become …,
-// since their number is the length of a password.
+// enough to hold its text is removed, unless [Info.OwnLabel] clears it. A read
+// that ends at its Limit looks further for such a field. One that cannot reach the
+// end of the window removes all such labels. A field inside a container that is
+// left out, as when it is scrolled out of view, is not noticed. Bullets in such
+// labels become …, since their number is the length of a password.
 package window

@@ -1,6 +1,7 @@
 package window
 
 import (
+	"context"
 	"regexp"
 	"strings"
 	"unicode/utf8"
@@ -23,19 +24,36 @@ func maskedLength(role, value string) int {
 	return utf8.RuneCountInString(value)
 }
 
+func (w *walk) noteMasked(length int) {
+	if length > 0 && (w.masked == 0 || length < w.masked) {
+		w.masked = length
+	}
+}
+
+// shortestMasked returns the length of the window's shortest masked field, or 0. The field
+// may lie beyond the last element that was asked for, so it looks there too. Where the end
+// of the window cannot be reached, a field of any length may be there.
+func (w *walk) shortestMasked(ctx context.Context, win openWindow) int {
+	whole := w
+	if w.halt == stopNodeLimit {
+		whole, _ = walkUpTo(ctx, win, maxVisits)
+	}
+	if whole == nil || whole.halt != "" {
+		return 1
+	}
+	whole.noteMasked(w.masked) // the page may have changed between the two
+	return whole.masked
+}
+
+func (f found) mayQuoteField() bool { return f.borrowsLabel && !f.runsAreLabel && f.Label != "" }
+
 // withholdMasked takes from each label in a page what it may have of a password:
 // the number of its bullets, or the whole label if it is long enough to hold the
-// text of a masked field.
-func withholdMasked(lines []found) {
-	shortest := 0
-	for _, f := range lines {
-		if n := f.raw.bullets; n > 0 && (shortest == 0 || n < shortest) {
-			shortest = n
-		}
-	}
+// text of the shortest masked field.
+func withholdMasked(lines []found, shortest int) {
 	for i := range lines {
 		f := &lines[i]
-		if !f.borrowsLabel || f.runsAreLabel || f.Label == "" {
+		if !f.mayQuoteField() {
 			continue
 		}
 		label := manyBullets.ReplaceAllString(f.Label, "…")

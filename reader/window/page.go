@@ -33,10 +33,18 @@ func mayOverflow(frame, view *image.Rectangle) bool {
 }
 
 // passHidden passes over a node that is out of sight. In a page its text still
-// joins the flow, since a URL can start off screen and end on it.
+// joins the flow, since a URL can start off screen and end on it, and a masked
+// field still counts, since a label on screen can be made from it.
 func (w *walk) passHidden(ctx context.Context, p probe, children int, at place) error {
 	switch {
 	case !at.inPage:
+	case fieldRoles[p.role]:
+		_, raw, err := describe(ctx, p, Info{})
+		if w.noteMasked(raw.bullets); children > 0 {
+			w.omit(children)
+			w.flow.skip()
+		}
+		return err
 	case children > 0:
 		w.omit(children)
 		w.flow.skip()

@@ -1,8 +1,11 @@
 package window_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
+
+	"github.com/sendproof/sendproof/reader/window"
 )
 
 // textsOf returns the labels and values that a page shows, with | between them.
@@ -82,4 +85,29 @@ func TestANameMadeFromAPassword(t *testing.T) {
 	same(t, "beside a masked field", textsOf(t, button("Show hunter2"), masked(), button("OK"), own), "redacted|OK|Sign in now")
 	same(t, "beside a true password field", textsOf(t, button("Show •••••••"), el("AXSecureTextField"), button("Sign in now")), "Show …|Sign in now")
 	same(t, "the masked field", outline(snap(t, masked())), []string{"AXTextField/AXMaybeSecure secure"})
+}
+
+func TestAMaskedFieldThatIsNotShown(t *testing.T) {
+	masked := func() *node { return el("AXTextField").valued("•••••••") }
+	var wrappers []*node
+	for range 25 {
+		wrappers = append(wrappers, group(slices.Repeat([]*node{group()}, 100)...))
+	}
+	for name, c := range map[string]struct {
+		limit int
+		rest  []*node
+		want  string
+	}{
+		"past the limit":                {2, []*node{button("OK"), masked()}, ""},
+		"without an area":               {0, []*node{masked().at(0, 0, 0, 0)}, ""},
+		"maybe, past the end of a read": {0, wrappers, ""},
+		"none past the limit":           {2, []*node{button("OK"), el("AXTextField").valued("soup")}, "Show hunter2"},
+	} {
+		source := showing(win("Draft", page(append([]*node{button("Show hunter2")}, c.rest...)...)))
+		s, err := (&window.Reader{Source: source}).Read(t.Context(), window.Request{AppID: notesID, Limit: c.limit})
+		if err != nil {
+			t.Fatal(err)
+		}
+		same(t, name, s.Elements[1].Label, c.want)
+	}
 }

@@ -32,6 +32,7 @@ func (w *walk) visit(ctx context.Context, n Node, at place) error {
 	if err != nil {
 		return err
 	}
+	w.noteMasked(raw.bullets)
 	wrapper := isWrapper(e, info.Identifier)
 	if !wrapper && at.deep == maxDepth {
 		w.cut = true

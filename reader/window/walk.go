@@ -5,6 +5,7 @@ import (
 	"errors"
 	"image"
 	"math"
+	"slices"
 	"strconv"
 )
 
@@ -28,6 +29,7 @@ type walk struct {
 	pages            pages
 	flow             flow
 	visited, omitted int
+	masked           int    // the length of the shortest masked field, or 0
 	cut              bool   // a branch was too deep
 	halt             string // what ended the walk early
 }
@@ -79,6 +81,19 @@ var (
 // walkWindow returns an error only if the read must fail. Whatever else ends
 // the walk, it keeps what it has read.
 func walkWindow(ctx context.Context, win openWindow, limit int) (*walk, error) {
+	w, err := walkUpTo(ctx, win, limit)
+	if err != nil {
+		return nil, err
+	}
+	w.flow.redactInto(w.found)
+	if slices.ContainsFunc(w.found, found.mayQuoteField) {
+		withholdMasked(w.found, w.shortestMasked(ctx, win))
+	}
+	return w, nil
+}
+
+// walkUpTo returns a walk whose lines are not yet fit to show.
+func walkUpTo(ctx context.Context, win openWindow, limit int) (*walk, error) {
 	w := &walk{limit: limit, frame: win.Frame, pages: pages{expected: win.HoldsPage}}
 	head, err := firstChildren(ctx, win.probe)
 	if errors.Is(err, ErrGone) {
@@ -90,8 +105,6 @@ func walkWindow(ctx context.Context, win openWindow, limit int) (*walk, error) {
 	if w.halt = haltFor(ctx, err); w.halt == "" && err != nil {
 		return nil, err
 	}
-	w.flow.redactInto(w.found)
-	withholdMasked(w.found)
 	return w, nil
 }
 

@@ -25,7 +25,6 @@ func canAsk(req *mcp.CallToolRequest) bool { return showsForms(req) || dialog.Av
 func (s *server) ask(ctx context.Context, req *mcp.CallToolRequest, card *approval.Card) (approval.Decision, error) {
 	ctx, cancel := context.WithDeadline(ctx, card.Expires)
 	defer cancel()
-	defer context.AfterFunc(s.life, cancel)()
 	if !showsForms(req) {
 		return askInDialog(ctx, card)
 	}

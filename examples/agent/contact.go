@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
@@ -64,7 +65,7 @@ func describeFind(_ context.Context, a contactArgs) (approval.Action, error) {
 	}
 	return approval.Action{
 		Capability: "desktop.contacts.read", Operation: "find_contact", Resource: "contacts",
-		Title: "Find a contact", Question: "Let the agent see the people and groups with a name like this, and their numbers and addresses?",
+		Title: "Find a contact", Question: "Let the agent see the people with a name like this, any group of this name, and their numbers and addresses?",
 		Covers: "looking up any name in your Contacts", Preview: []approval.Field{{Label: "Name", Value: a.Name}},
 	}, nil
 }
@@ -84,6 +85,7 @@ func (m *messages) findContact(ctx context.Context, _ approval.Call, a contactAr
 	if len(similar) > maxPeople {
 		summary, similar = summary+" There are more people than are shown: give more of the name.", similar[:maxPeople]
 	} else if len(meant)+len(similar) == 0 {
+		err = cmp.Or(err, m.book.Probe(ctx)) // there may be no Contacts at all
 		summary = "Nobody has such a name. Ask the person for a phone number or email address."
 	}
 	return foundContacts{summary, each(meant, func(r confirm.Recipient) choice { return choice(r) }), each(similar, personOf)}, err

@@ -35,12 +35,25 @@ func (a conversationArgs) checkOne() error {
 	return nil
 }
 
+// typed returns the one argument that is set.
+func (a conversationArgs) typed() string { return strings.TrimSpace(cmp.Or(a.To, a.Group, a.Chat)) }
+
+// guid returns the chat's guid, or "" if the arguments have a name or an address.
+func (a conversationArgs) guid() string {
+	typed := a.typed()
+	_, parseErr := handle.Parse(typed)
+	if isGroup(typed) || isDirect(typed) || a.To == "" && parseErr != nil {
+		return typed
+	}
+	return ""
+}
+
 // target returns the conversation that the person has let the call read. A name stands
 // for whom the card showed, whatever Contacts says by now.
 func (a conversationArgs) target(c approval.Call) reader.Target {
 	switch shown := c.Approved.Resource; {
-	case a.To == "":
-		return chatTarget(cmp.Or(a.Group, a.Chat))
+	case a.guid() != "":
+		return chatTarget(a.guid())
 	case isGroup(shown):
 		return reader.Target{Group: shown}
 	default:
@@ -54,9 +67,9 @@ func (m *messages) describeReading(ctx context.Context, a conversationArgs) (app
 	if err := a.checkOne(); err != nil {
 		return approval.Action{}, err
 	}
-	guid := cmp.Or(a.Group, a.Chat)
-	if a.To != "" {
-		r, err := m.book.Recipient(ctx, a.To)
+	guid := a.guid()
+	if guid == "" {
+		r, err := m.book.Recipient(ctx, a.typed())
 		if err != nil || r.Group == "" {
 			return m.reading(ctx, r), err
 		}

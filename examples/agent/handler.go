@@ -25,6 +25,9 @@ func (h handler[Args, Out]) handle(ctx context.Context, req *mcp.CallToolRequest
 	if len(req.Params.Arguments) > maxArguments {
 		return h.fail(ctx, approval.Call{}, &approval.Error{Code: approval.ErrInputTooLargeToApprove, Reason: "the input is over 2 MiB"})
 	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(h.server.life, cancel)() // after a signal, no further message is begun
 	state := stateOf(req)
 	defer reportProgress(ctx, req, state.began)()
 	call := approval.Call{Chat: h.server.chat, Card: state.card}

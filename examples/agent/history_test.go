@@ -201,3 +201,11 @@ func TestReadingAnAttachment(t *testing.T) {
 	c.expect(refused(invalid), attachmentName, object{"message": guids[0], "index": 1})
 	c.expect(refused("unknown_message"), attachmentName, object{"message": c.file("Attachments/cover.png")})
 }
+
+func TestAConversationIsNamedAsForASend(t *testing.T) {
+	t.Parallel()
+	c := start(t, setup{})
+	for _, args := range []object{{"to": "iMessage;-;" + alice}, {"chat": alice}} {
+		c.call(readHistoryName, args, once).has(t, "still on for lunch")
+	}
+}

@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 
@@ -138,6 +139,18 @@ func TestACancelledBatchSendsNoMore(t *testing.T) {
 
 	c.call(batchName, batch, once).has(t, "1 of 3")
 	c.hasSent(3)
+}
+
+func TestASignalStopsABatch(t *testing.T) {
+	t.Parallel()
+	c := start(t, setup{})
+	c.lineUp(once)
+	done := c.begin(t.Context(), batchName, object{"messages": []object{to(alice), to(hanging), to("Mom")}})
+	c.awaitLog("the stand-in hangs")
+	must(t, c.cmd.Process.Signal(os.Interrupt))
+	t.Log("the call ended with", <-done)
+	c.stop()
+	c.hasSent(2)
 }
 
 // This takes real time, since the server is another process.

@@ -73,7 +73,7 @@ func parseOptions() (o options) {
 func run(o options) error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	context.AfterFunc(ctx, stop) // the first signal lets a send finish; a second does not
+	context.AfterFunc(ctx, stop) // the first signal lets a send store its result; a second does not
 
 	s := &server{life: ctx, log: slog.New(slog.NewTextHandler(os.Stderr, nil))}
 	defer s.close()

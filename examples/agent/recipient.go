@@ -11,6 +11,8 @@ import (
 
 func isGroup(guid string) bool { return strings.Contains(guid, ";+;") }
 
+func isDirect(guid string) bool { return strings.Contains(guid, ";-;") }
+
 func chatTarget(guid string) reader.Target {
 	if isGroup(guid) {
 		return reader.Target{Group: guid}
@@ -22,7 +24,7 @@ func chatTarget(guid string) reader.Target {
 // a chat with one person, and refuses a group that the history does not have: a script
 // cannot start one.
 func (m *messages) Recipient(ctx context.Context, typed string) (confirm.Recipient, error) {
-	if strings.Contains(typed, ";-;") {
+	if isDirect(typed) {
 		return m.whoIsIn(ctx, typed)
 	}
 	r, err := m.book.Recipient(ctx, typed)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -54,8 +55,10 @@ func (m *messages) describeSend(ctx context.Context, a sendArgs) (approval.Actio
 
 // checkSending comes before any look at a file, so that its refusals tell nothing of one.
 func (m *messages) checkSending(ctx context.Context, all ...sendArgs) error {
-	for _, a := range all {
-		if err := a.checkOne(); err != nil {
+	for i, a := range all {
+		if err := a.checkOne(); err != nil && len(all) > 1 {
+			return refuse(codeInvalidInput, fmt.Sprintf("messages[%d]: %v", i, err))
+		} else if err != nil {
 			return err
 		}
 	}
@@ -93,23 +96,31 @@ func (m *messages) sendFailed(ctx context.Context, a sendArgs, err error) reply 
 		return answer
 	}
 	// The refusal stands without the earlier send, whatever goes wrong here.
-	if msg, err := m.messageOf(ctx, a); err == nil {
+	forms, _ := m.formsOf(ctx, a)
+	for _, msg := range forms {
 		if repeat, ok := errors.AsType[*outbox.RepeatError](m.outbox.CheckRepeat(ctx, msg)); ok {
 			r.Earlier = &repeat.Earlier
 			r.Summary += " What became of the earlier one: " + repeat.Earlier.Result.Summary()
+			break
 		}
 	}
 	return r
 }
 
-// messageOf returns a message by which to look for a send. That goes by the files' names,
-// so their paths stay as typed.
-func (m *messages) messageOf(ctx context.Context, a sendArgs) (confirm.Message, error) {
+// formsOf returns the messages by which to look for a send: one for each address of its
+// recipient. The search goes by the files' names, so their paths stay as typed.
+func (m *messages) formsOf(ctx context.Context, a sendArgs) ([]confirm.Message, error) {
 	if err := a.checkOne(); err != nil {
-		return confirm.Message{}, err
+		return nil, err
 	}
-	r, err := m.Recipient(ctx, strings.TrimSpace(cmp.Or(a.To, a.Group, a.Chat)))
-	return confirm.Message{To: r.To, Group: r.Group, Text: a.Text, Files: a.Files}, err
+	r, err := m.Recipient(ctx, a.typed())
+	if err != nil {
+		return nil, err
+	}
+	others, _ := m.OtherAddresses(ctx, r.To) // there are none while Contacts cannot be read
+	return each(append([]string{r.To}, others...), func(to string) confirm.Message {
+		return confirm.Message{To: to, Group: r.Group, Text: a.Text, Files: a.Files}
+	}), nil
 }
 
 // replyToSendError says that nothing was sent only if the error proves it. Any other,

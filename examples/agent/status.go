@@ -3,9 +3,11 @@ package main
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/sendproof/sendproof/confirm/approval"
 	"github.com/sendproof/sendproof/confirm/outbox"
+	"github.com/sendproof/sendproof/reader"
 	"github.com/sendproof/sendproof/receipt"
 )
 
@@ -51,18 +53,24 @@ func (m *messages) latest(ctx context.Context, a statusArgs) (report, error) {
 	if a.checkOne() != nil || (a.Text == "") == (a.File == "") {
 		return report{}, refuse(codeInvalidInput, "Give the id of a send, or else its recipient with either its text or one file.")
 	}
-	msg, err := m.messageOf(ctx, sendArgs{conversationArgs: a.conversationArgs, Text: a.Text, Files: nonEmpty(a.File)})
-	if err != nil {
+	forms, err := m.formsOf(ctx, sendArgs{conversationArgs: a.conversationArgs, Text: a.Text, Files: nonEmpty(a.File)})
+	if err != nil && !errors.Is(err, reader.ErrNoChat) { // without a card, the model does not learn which chats there are
 		return report{}, err
 	}
-	entry, err := m.outbox.Find(ctx, msg)
-	switch {
-	case errors.Is(err, receipt.ErrAbsent):
-		return report{}, refuse(codeUnknownSend, "No send of exactly that to this recipient is on record as having gone out. "+
-			"One in other words, or to another address, may have: ask the person to look in Messages.")
-	case entry.Result.Status == "":
-		return report{}, blameInput(err)
+	var entries []outbox.Entry
+	for _, msg := range forms {
+		if entry, err := m.outbox.Find(ctx, msg); entry.Result.Status != "" {
+			entries = append(entries, entry)
+		} else if !errors.Is(err, receipt.ErrAbsent) {
+			return report{}, blameInput(err)
+		}
 	}
+	if len(entries) == 0 {
+		return report{}, refuse(codeUnknownSend, "No send of exactly that to this recipient is on record as having gone out. "+
+			"One in other words, or to another address, may have, and a call that is still open may yet send it: "+
+			"ask the person to look in Messages.")
+	}
+	entry := slices.MaxFunc(entries, func(a, b outbox.Entry) int { return a.Started.Compare(b.Started) })
 	r := m.reportOf(ctx, entry)
 	r.Note = "This is the latest such send on record, which may be from an earlier call. It began at " + entry.Started.Format("2006-01-02 15:04 MST") + "."
 	return r, nil

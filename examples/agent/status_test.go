@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"encoding/json"
+	"strings"
 	"testing"
 	"time"
 
@@ -67,6 +68,7 @@ func TestStatusWithoutAnID(t *testing.T) {
 		{object{"to": alice, "text": words, "file": "/tmp/never-sent.pdf"}, refused("invalid_tool_input")},
 		{object{}, refused("invalid_tool_input")},
 		{to(offline), refused("unknown_send")},
+		{object{"chat": "iMessage;-;+14155550199", "text": words}, refused("unknown_send")}, // and not that there is no such chat
 		{object{"id": "made-up"}, refused("unknown_send")},
 	} {
 		c.expect(tc.want, statusName, tc.args)
@@ -112,4 +114,19 @@ func TestStatusByTextOutlastsTheGuard(t *testing.T) {
 	for _, args := range []object{to("Mom"), to(answering), {"chat": "iMessage;-;" + answering, "text": words}} {
 		equal(t, "the id", sent.ID, c.expect(delivered, statusName, args).ID)
 	}
+}
+
+func TestASendIsKnownUnderEachAddressOnTheCard(t *testing.T) {
+	t.Parallel()
+	const email = "mom@example.com"
+	c := start(t, setup{})
+	must(t, messagestest.WriteContacts(c.file("Library"),
+		messagestest.Card{First: "Mom", Mobile: alice, Addresses: []messagestest.Labeled{{Label: "home", Value: email}}}))
+	sent := c.expect(delivered, sendName, to("Mom"), once)
+	c.addChat(messagestest.Chat{Handles: []string{email}}, messagestest.Row{From: email, Text: "From my iPad", Date: time.Date(2026, time.January, 15, 9, 1, 0, 0, time.UTC)})
+
+	equal(t, "the id", sent.ID, c.expect(delivered, statusName, to("Mom")).ID)
+	card := c.expect(refused("approval_denied").after(delivered), sendName, to("Mom"), deny).Cards[0].Text
+	equal(t, "the card tells of a repeat to the email", true, strings.Contains(card, "repeat") && strings.Contains(card, email))
+	c.hasSent(1)
 }

@@ -127,8 +127,7 @@ func (t Tools) sendBatch(ctx context.Context, c approval.Call, in BatchInput) (B
 func (t Tools) earlierEntry(ctx context.Context, key entryKey) (outbox.Entry, error) {
 	e, found, err := t.recheck(ctx, key)
 	if !found {
-		e = t.withoutEntry(key.ID, false)
-		e.Chat = key.Chat
+		e = withoutEntry(key, false)
 	}
 	return e, err
 }

@@ -17,7 +17,7 @@ var errIDTaken = fmt.Errorf("sendtool: %w: another send has this ID, so this cal
 func (t Tools) replay(ctx context.Context, c approval.Call, _ Input) (outbox.Entry, error) {
 	e, found, err := t.entryOfRun(ctx, c.ID, c.Earlier)
 	if !found && err == nil {
-		e = t.withoutEntry(c.ID, endedUnanswered(c.Earlier))
+		e = withoutEntry(entryKey{t.Chat, c.ID}, endedUnanswered(c.Earlier))
 	}
 	return e, err
 }
@@ -37,7 +37,7 @@ func (t Tools) replayBatch(ctx context.Context, c approval.Call, in BatchInput) 
 		if found[i] {
 			continue
 		}
-		entries[i] = t.withoutEntry(idInBatch(c.ID, i), gapsAreUnsent)
+		entries[i] = withoutEntry(entryKey{t.Chat, idInBatch(c.ID, i)}, gapsAreUnsent)
 		if earlier, ok := t.leftOutFor(ctx, input, c.Earlier); ok {
 			entries[i], entries[i].Replayed = earlier, true
 		}
@@ -93,8 +93,8 @@ func endedUnanswered(run approval.EarlierRun) bool {
 
 // withoutEntry is the answer for an ID that the outbox does not have. Unless it is known
 // to be unsent, its run may yet reach the outbox, or its entry has been deleted.
-func (t Tools) withoutEntry(id string, unsent bool) outbox.Entry {
-	e := outbox.Entry{Chat: t.Chat, ID: id, Replayed: true, Result: confirm.Result{Status: confirm.NotSent}}
+func withoutEntry(key entryKey, unsent bool) outbox.Entry {
+	e := outbox.Entry{Chat: key.Chat, ID: key.ID, Replayed: true, Result: confirm.Result{Status: confirm.NotSent}}
 	if !unsent {
 		e.Result = confirm.Result{Status: confirm.Unconfirmed, Reason: confirm.CheckStopped}
 	}

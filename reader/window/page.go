@@ -36,19 +36,19 @@ func mayOverflow(frame, view *image.Rectangle) bool {
 // joins the flow, since a URL can start off screen and end on it, and a masked
 // field still counts, since a label on screen can be made from it.
 func (w *walk) passHidden(ctx context.Context, p probe, children int, at place) error {
-	switch {
-	case !at.inPage:
-	case fieldRoles[p.role]:
-		_, raw, err := describe(ctx, p, Info{})
-		if w.noteMasked(raw.bullets); children > 0 {
-			w.omit(children)
-			w.flow.skip()
-		}
-		return err
-	case children > 0:
+	if !at.inPage {
+		return nil
+	}
+	if children > 0 {
 		w.omit(children)
 		w.flow.skip()
-	case p.role == staticText:
+	}
+	switch {
+	case fieldRoles[p.role]:
+		_, raw, err := describe(ctx, p, Info{})
+		w.noteMasked(raw.bullets)
+		return err
+	case p.role == staticText && children == 0:
 		_, raw, err := describe(ctx, p, Info{})
 		if raw.value == "" {
 			w.flow.skip()

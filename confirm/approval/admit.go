@@ -129,9 +129,12 @@ func (b *Broker) checkRoomLocked() error {
 // conceal returns Describe's refusal of r. If r has files and would have got no card
 // anyway, the words are those of that obstacle, which tell nothing of the files.
 func (b *Broker) conceal(refused error, r request, obstacleLocked func() error) error {
+	if !r.gated || len(r.action.Files) == 0 {
+		return refused
+	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if obstacle, ok := errors.AsType[*Error](obstacleLocked()); ok && r.gated && len(r.action.Files) > 0 {
+	if obstacle, ok := errors.AsType[*Error](obstacleLocked()); ok {
 		return caused{obstacle, refused}
 	}
 	return refused

@@ -130,8 +130,11 @@ func (o *Outbox) hadWhole(ctx context.Context, e record, p *proposal) bool {
 		return true
 	}
 	files := slices.DeleteFunc(slices.Clone(p.pieces), func(piece ticket.Piece) bool { return piece.Kind != ticket.File })
+	if !e.hasAll(files) {
+		return false
+	}
 	text := *p
 	text.digests = foldedDigests(p.Message.Text)
 	alike, _ := read(ctx, o, func(t tables) ([]record, error) { return t.alike(ctx, &text, e.ticket.Started.Add(-time.Second)) })
-	return e.hasAll(files) && slices.ContainsFunc(alike, func(other record) bool { return other.seq == e.seq })
+	return slices.ContainsFunc(alike, func(other record) bool { return other.seq == e.seq })
 }

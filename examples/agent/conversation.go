@@ -51,9 +51,9 @@ func (a conversationArgs) guid() string {
 // target returns the conversation that the person has let the call read. A name stands
 // for whom the card showed, whatever Contacts says by now.
 func (a conversationArgs) target(c approval.Call) reader.Target {
-	switch shown := c.Approved.Resource; {
-	case a.guid() != "":
-		return chatTarget(a.guid())
+	switch guid, shown := a.guid(), c.Approved.Resource; {
+	case guid != "":
+		return chatTarget(guid)
 	case isGroup(shown):
 		return reader.Target{Group: shown}
 	default:

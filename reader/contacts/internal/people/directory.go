@@ -94,8 +94,8 @@ func (d Directory) Find(words string) []Person {
 func (d Directory) AddressesBeside(h handle.Handle) (others []Address) {
 	isIt := func(a Address) bool { return a.isSurely(h, d.Code) }
 	for _, p := range d.people(d.collect(func(ix *Index) []*Card { return ix.byAddress()[h.Key()] })) {
-		if slices.ContainsFunc(p.Addresses(), isIt) {
-			others = append(others, slices.DeleteFunc(p.Addresses(), isIt)...)
+		if all := p.Addresses(); slices.ContainsFunc(all, isIt) {
+			others = append(others, slices.DeleteFunc(all, isIt)...)
 		}
 	}
 	return others
